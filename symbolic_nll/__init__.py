@@ -1,0 +1,42 @@
+"""From a noise density to a checked loss.
+
+The public names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from symbolic_nll.errors import AssumptionError, Error, NotADensityError, ParseError
+    from symbolic_nll.kernel.verdict import Status, Verdict
+    from symbolic_nll.proof.claims import verify
+    from symbolic_nll.proof.derivation import Derivation, StepError
+
+_HOMES = {
+    "errors": ("AssumptionError", "Error", "NotADensityError", "ParseError"),
+    "kernel.verdict": ("Status", "Verdict"),
+    "proof.claims": ("verify",),
+    "proof.derivation": ("Derivation", "StepError"),
+}
+__all__ = [
+    "AssumptionError",
+    "Derivation",
+    "Error",
+    "NotADensityError",
+    "ParseError",
+    "Status",
+    "StepError",
+    "Verdict",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+import sys
+
+from symbolic_nll.cli import main
+
+sys.exit(main())

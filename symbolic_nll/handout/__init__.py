@@ -1,0 +1,1 @@
+"""From derivations to pages and figures."""

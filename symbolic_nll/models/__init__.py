@@ -1,0 +1,1 @@
+"""Noise models and the losses that follow from them."""

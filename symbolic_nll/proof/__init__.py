@@ -1,0 +1,1 @@
+"""Claims as people give them, and chains of checked steps."""

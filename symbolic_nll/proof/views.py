@@ -1,0 +1,91 @@
+"""A derivation as text for the terminal, and as Markdown for a notebook."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from symbolic_nll.errors import ParseError
+from symbolic_nll.proof.blocks import Chain, Heading, Premise, Prose
+from symbolic_nll.syntax.parser import parse
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
+from symbolic_nll.syntax.tree import Node, Relation, Symbol
+
+if TYPE_CHECKING:
+    from symbolic_nll.proof.derivation import Derivation
+
+WIDTH = 100
+
+
+def prose_pieces(text: str) -> Iterator[str | Node]:
+    """Words and inline formulas. What does not read as a formula stays words, dollars and all."""
+    for i, piece in enumerate(re.split(r"\$(?!\s)([^$]+)(?<!\s)\$(?!\d)", text)):
+        try:
+            yield parse(piece) if i % 2 else piece
+        except ParseError:
+            yield f"${piece}$"
+
+
+def continuation(claim: Relation, show: Callable[[Node], str]) -> str:
+    """A step without its left side: `= x + 1`."""
+    return show(Relation(claim.op, Symbol(""), claim.right)).strip()
+
+
+def _words(text: str) -> str:
+    return "".join(p if isinstance(p, str) else plain(p) for p in prose_pieces(text))
+
+
+def as_text(derivation: "Derivation") -> str:
+    paragraphs = [_words(derivation.title)]
+    if derivation.assumptions:
+        paragraphs.append("Assume " + ", ".join(map(plain, derivation.assumptions)) + ".")
+    for block in derivation.blocks:
+        match block:
+            case Heading(text) | Prose(text):
+                paragraphs.append(textwrap.fill(_words(text), WIDTH))
+            case Premise(formula):
+                paragraphs.append(f"    {plain(formula)}")
+            case Chain(steps):
+                lines = [f"    {plain(steps[0].claim.left)}"]
+                for step in steps:
+                    lines.append(f"      {continuation(step.claim, plain)}")
+                    lines.append(
+                        f"          [{step.verdict.status}] {_words(step.reason)}".rstrip()
+                    )
+                paragraphs.append("\n".join(lines))
+    return "\n\n".join(paragraphs)
+
+
+def markdown_words(text: str) -> str:
+    """Prose in which nothing but its formulas is markup."""
+    return "".join(
+        re.sub(r"[\\`*_\[\]<>#$&|~{}]", lambda mark: f"&#{ord(mark[0])};", piece)
+        if isinstance(piece, str)
+        else f"${latex(piece)}$"
+        for piece in prose_pieces(text)
+    )
+
+
+def as_markdown(derivation: "Derivation") -> str:
+    paragraphs = [f"### {markdown_words(derivation.title)}"]
+    if derivation.assumptions:
+        paragraphs.append(
+            "Assume " + ", ".join(f"${latex(a)}$" for a in derivation.assumptions) + "."
+        )
+    for block in derivation.blocks:
+        match block:
+            case Heading(text):
+                paragraphs.append(f"#### {markdown_words(text)}")
+            case Prose(text):
+                paragraphs.append(markdown_words(text))
+            case Premise(formula):
+                paragraphs.append(f"$${latex(formula)}$$")
+            case Chain(steps):
+                paragraphs.append(rf"$\displaystyle {latex(steps[0].claim.left)}$")
+                paragraphs += [
+                    rf"$\displaystyle \quad {continuation(step.claim, latex)}$ &emsp; "
+                    f"{markdown_words(step.reason)} *({step.verdict.status})*"
+                    for step in steps
+                ]
+    return "\n\n".join(paragraphs)

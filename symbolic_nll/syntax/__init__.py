@@ -1,0 +1,1 @@
+"""The written tree, its parser and printers, and the bridge to SymPy."""

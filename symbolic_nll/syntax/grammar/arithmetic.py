@@ -1,0 +1,311 @@
+"""Sums, products, powers and brackets."""
+
+from fractions import Fraction
+
+from symbolic_nll.syntax.grammar import operators, statements, symbols
+from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.tokens import Token, is_latex
+from symbolic_nll.syntax.tree import (
+    ONE,
+    Add,
+    Bind,
+    Call,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+)
+
+MAX_DIGITS = 1000
+_BRACKETS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
+_FENCES = {
+    "|": ("abs", "|", "|)"),
+    "(|": ("abs", "|)", "|"),
+    "‖": ("norm", "‖", "‖)"),
+    "(‖": ("norm", "‖)", "‖"),
+    "⌊": ("floor", "⌋"),
+    "⌈": ("ceil", "⌉"),
+    "⟨": ("inner", "⟩"),
+}
+OPENERS = tuple(_BRACKETS)
+_STARTS = {"number", "name", "style", "frac", "binom", "sqrt", "begin", "brace", "differential"}
+_STARTS |= {*_BRACKETS, *_FENCES, "function", "sum", "prod", "int", "lim", "arg", "argmin"}
+_STARTS |= {"argmax", "underset", "nabla", "partial"}
+
+
+def expression(c: Cursor) -> Node:
+    terms = [signed_product(c)]
+    while c.kind() in ("+", "-"):
+        terms.append(signed_product(c))
+    return terms[0] if len(terms) == 1 else Add(tuple(terms))
+
+
+def signed_product(c: Cursor) -> Node:
+    negations = _signs(c)
+    return _negated(product(c), negations)
+
+
+def _signs(c: Cursor) -> int:
+    negations = 0
+    while c.kind() in ("+", "-"):
+        negations += c.advance().kind == "-"
+    return negations
+
+
+def _negated(node: Node, negations: int) -> Node:
+    return Neg(node) if negations % 2 else node
+
+
+def signed_factor(c: Cursor) -> Node:
+    negations = _signs(c)
+    return _negated(factor(c), negations)
+
+
+def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
+    r"""A run of factors. It ends at token `stop`, or where `index` is bound again."""
+    dotted: list[Node] = []
+    run = [factor(c)]
+    while c.position != stop and not (index and operators.rebinds(c, index)):
+        if c.accept("*", "times"):
+            run.append(signed_factor(c))
+        elif c.accept("cdot"):
+            dotted.append(_joined(run))
+            run = [signed_factor(c)]
+        elif c.kind() == "/":
+            slash = c.advance()
+            below = [signed_factor(c)]
+            # 1/2b is (1/2)b to some and 1/(2b) to others.
+            if starts_factor(c) and c.flips(slash.start, "how far / reaches"):
+                while starts_factor(c):
+                    below.append(factor(c))
+            run = [Div(_joined(run), _joined(below))]
+        elif starts_factor(c):
+            if c.kind() == "number" == c.kind(-1) and isinstance(run[-1], Number):
+                c.fail("two numbers stand side by side", c.token)
+            run.append(factor(c))
+        else:
+            break
+    return Call("dot", (*dotted, _joined(run))) if dotted else _joined(run)
+
+
+def _joined(factors: list[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+
+
+def starts_factor(c: Cursor) -> bool:
+    kind = c.kind()
+    if kind not in _STARTS or kind in c.closers:
+        return False
+    if "dx" in c.closers and operators.at_differential(c):
+        return False
+    return kind not in ("|", "‖") or _bar_opens(c)
+
+
+def _bar_opens(c: Cursor) -> bool:
+    """Whether a bar after an operand has a partner; in `p(y|x)` it has none."""
+    bar, depth = c.kind(), 0
+    for ahead in range(1, len(c.tokens) - c.position):
+        kind = c.kind(ahead)
+        depth += (kind in _BRACKETS) - (kind in _BRACKETS.values())
+        if depth < 0 or (depth == 0 and kind in ("=", ",", "&", "row", "mid")):
+            break
+        if depth == 0 and kind == bar and ahead > 1:
+            return True
+    return False
+
+
+def factor(c: Cursor) -> Node:
+    c.deeper()
+    node = postfix(c, _primary(c))
+    c.depth -= 1
+    return node
+
+
+def postfix(c: Cursor, node: Node) -> Node:
+    depth, raised = c.depth, False
+    while True:
+        token = c.token
+        if c.accept("^"):
+            if raised and is_latex(c.text):
+                c.fail("a second superscript needs brackets", token)
+            node, raised = _raised(c, node), True
+        elif c.accept("!"):
+            if c.kind() == "!":
+                c.fail("the double factorial is not supported", token)
+            node = call("factorial", node)
+        elif c.accept("'"):
+            node = call("prime", node)
+        elif c.kind() == "_" and not isinstance(node, Number):
+            node = _subscripted(c, node)
+        elif c.kind() in ("|", "|)") and c.kind(1) == "_" and c.kind() not in c.closers:
+            c.advance()
+            node = _subscripted(c, node)
+        else:
+            c.depth = depth
+            return node
+        c.deeper()
+
+
+def _raised(c: Cursor, node: Node) -> Node:
+    if c.accept("top"):
+        return call("transpose", node)
+    if (c.kind(), c.kind(1), c.kind(2)) == ("{", "top", "}"):
+        c.position += 3
+        return call("transpose", node)
+    if (c.kind(), c.kind(1), c.kind(2), c.kind(3)) == ("{", "-", "top", "}"):
+        c.position += 4
+        return call("transpose", Pow(node, Neg(ONE)))
+    return Pow(node, exponent(c))
+
+
+def exponent(c: Cursor) -> Node:
+    """What follows `^`: one TeX argument, or in plain text a whole signed power."""
+    c.deeper()
+    negations = _signs(c)
+    if is_latex(c.text) or c.kind() == "{" or (c.kind() == "name" and not c.code):
+        node = argument(c)
+    else:
+        node = factor(c)
+    c.depth -= 1
+    return _negated(node, negations)
+
+
+def argument(c: Cursor, *, one_digit: bool = False) -> Node:
+    r"""One TeX argument: a group or a single token, so `\frac12` has two."""
+    token = c.token
+    if token.kind == "number" and len(token.text) > 1 and token.text[:2].isdigit():
+        # TeX sets x^10 as x^{1}0, which nobody means.
+        whole = token.text[1] == "0" or not is_latex(c.text)
+        if one_digit or not (whole or c.flips(token.start, "how many digits are raised")):
+            c.tokens[c.position : c.position + 1] = [
+                token._replace(text=token.text[0]),
+                token._replace(text=token.text[1:], start=token.start + 1),
+            ]
+    if token.kind in ("name", "style"):
+        return symbols.quantity(c, symbols.bare(c))
+    c.deeper()
+    node = _primary(c)
+    c.depth -= 1
+    return node
+
+
+def _subscripted(c: Cursor, node: Node) -> Node:
+    """`[F]_a^b`, `F|_{x=a}`, the entry `(Ax)_i`, or the order of a norm."""
+    mark = c.expect("_")
+    if (
+        isinstance(node, Call)
+        and node.name == "abs"
+        and c.kind(-2) in ("|", "|)")
+        and (isinstance(inner := node.args[0], Call) and inner.name == "abs")
+    ):
+        node = call("norm", inner.args[0])
+    below = symbols.subscript(c)
+    if isinstance(node, Call) and node.name == "norm" and len(node.args) == len(below) == 1:
+        return call("norm", node.args[0], below[0])
+    match below:
+        case [Relation("=", Symbol() as variable, point)]:
+            at = Bind("at", variable, (point,), node)
+            if not c.accept("^"):
+                return at
+            above = exponent(c)
+            above = above.right if isinstance(above, Relation) else above
+            return Add((Bind("at", variable, (above,), node), Neg(at)))
+        case [low] if c.kind() == "^" and c.tokens[c.tokens.index(mark) - 1].kind != ")":
+            c.advance()
+            return call("between", node, low, exponent(c))
+    return call("entry", node, *below)
+
+
+def _primary(c: Cursor) -> Node:
+    kind = c.kind()
+    if kind == "number":
+        return _number(c, c.advance())
+    if kind in ("name", "style", "differential"):
+        return symbols.named(c)
+    if kind in _BRACKETS:
+        return group(c)
+    if kind in _FENCES:
+        return _fenced(c)
+    if kind == "frac":
+        return operators.derivative(c) or _two_arguments(c, c.advance())
+    if kind == "binom":
+        return _two_arguments(c, c.advance())
+    if c.accept("sqrt"):
+        degree = group(c) if c.kind() == "[" else None
+        radicand = argument(c, one_digit=is_latex(c.text))
+        return call("root", radicand, degree) if degree else call("sqrt", radicand)
+    if c.accept("brace"):
+        node = argument(c)
+        if c.accept("_", "^"):
+            skip_argument(c)
+        return node
+    return statements.environment(c) if kind == "begin" else operators.operator(c)
+
+
+def _number(c: Cursor, token: Token) -> Number:
+    if len(token.text) > MAX_DIGITS:
+        c.fail(f"the number has more than {MAX_DIGITS} digits", token)
+    return Number(Fraction(token.text), len(token.text.lower().partition("e")[0].partition(".")[2]))
+
+
+def _two_arguments(c: Cursor, command: Token) -> Node:
+    top, bottom = argument(c, one_digit=True), argument(c, one_digit=True)
+    return Div(top, bottom) if command.kind == "frac" else call("binomial", top, bottom)
+
+
+def skip_argument(c: Cursor) -> None:
+    depth = int(c.advance().kind == "{")
+    while depth:
+        kind = c.advance().kind
+        depth += (kind == "{") - (kind == "}")
+
+
+def group(c: Cursor) -> Node:
+    opener = c.advance()
+    closer = _BRACKETS[opener.kind]
+    if opener.kind == "\\{" and c.kind() == "begin":
+        rows = statements.environment(c, as_cases=True)
+        c.accept(closer)
+        return rows
+    with c.within(*(closer, "dx") if opener.kind == "{" and "dx" in c.closers else (closer,)):
+        node = statements.condition(c)
+        if c.accept("over"):
+            node = Div(node, expression(c))
+        elif c.accept("choose"):
+            node = call("binomial", node, expression(c))
+        elif c.kind() == ",":
+            members = [node]
+            while c.accept(","):
+                members.append(statements.condition(c))
+            node = Call("set" if opener.kind == "\\{" else "tuple", tuple(members))
+    if c.kind() == "eof":
+        c.fail(f"{c.text[opener.start : opener.end]} is never closed", opener)
+    c.expect(closer)
+    return call("indicator", node) if opener.kind == "[" and isinstance(node, Relation) else node
+
+
+def _fenced(c: Cursor) -> Node:
+    opener = c.advance()
+    name, *closers = _FENCES[opener.kind]
+    # After \lvert a plain bar opens an inner absolute value.
+    with c.within(*closers[: 1 if opener.kind[0] == "(" and _has(c, closers[0]) else 2]):
+        members = [expression(c)]
+        if name == "inner" and c.accept(","):
+            members.append(expression(c))
+    c.close(opener, *closers)
+    if name == "inner" and len(members) == 1:
+        return Call("E", (*members, *(symbols.subscript(c) if c.accept("_") else ())))
+    if name == "norm" and c.kind() == "^" and c.kind(1) == "number" and c.kind(2) == "_":
+        c.advance()
+        power = exponent(c)
+        return Pow(_subscripted(c, call(name, *members)), power)
+    return Call(name, tuple(members))
+
+
+def _has(c: Cursor, kind: str) -> bool:
+    return any(c.tokens[i].kind == kind for i in range(c.position, len(c.tokens)))

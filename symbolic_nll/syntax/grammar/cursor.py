@@ -1,0 +1,124 @@
+"""The parser's place in the tokens, and its record of what was ambiguous."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from symbolic_nll.errors import ParseError
+from symbolic_nll.syntax.tokens import Token, tokenize
+
+MAX_NESTING = 50
+_LEANING = {"f", "g", "h", "E", r"\Gamma", r"\Phi", r"\sigma", r"\psi"}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A place with a second reading. `settled` says that convention is firmly for the first."""
+
+    offset: int
+    topic: str
+    settled: bool = False
+
+
+@dataclass(slots=True)
+class Notation:
+    """How names are used across some formulas, which decides whether `a(b)` is a product.
+
+    A name with a subscript has the key `name_`, apart from the same name without one.
+    """
+
+    defined: set[str] = field(default_factory=set)  # functions, whatever else is seen
+    called: set[str] = field(default_factory=set)  # seen as `f(x)`
+    quantities: set[str] = field(default_factory=set)  # seen standing alone
+    words: set[str] = field(default_factory=set)  # runs of letters that are one name
+
+    def update(self, other: "Notation") -> None:
+        self.defined |= other.defined
+        self.called |= other.called
+        self.quantities |= other.quantities
+        self.words |= other.words
+
+    def is_function(self, key: str, *, bare_argument: bool) -> bool:
+        name, called = key.removesuffix("_"), bare_argument or key in self.called
+        if key in self.defined or (called and name in ("f", "g", "h")):
+            return True
+        leans = name in _LEANING or name.startswith((r"\mathrm", r"\mathcal", r"\mathbb"))
+        return key not in self.quantities and (called or leans)
+
+
+class Cursor:
+    def __init__(self, text: str, notation: Notation, flipped: frozenset[Choice]) -> None:
+        self.text, self.notation, self.flipped = text, notation, flipped
+        self.code = "*" in text  # whoever writes a*b means one name by `rate`
+        self.seen = Notation()
+        self.choices: dict[Choice, None] = {}
+        self.guesses: list[tuple[str, bool, bool]] = []  # key, bare argument, taken as a function
+        self.letter_runs: set[str] = set()
+        self.tokens = tokenize(text, self._is_name)
+        self.position = self.depth = 0
+        self.closers: tuple[str, ...] = ()  # what ends the innermost bracket, bar or integrand
+
+    def _is_name(self, word: str, offset: int) -> bool:
+        subscript = self.text[offset - 1 : offset] == "_" and len(word) > 2
+        named = subscript or self.code or word in self.notation.words
+        if word.isalpha() and not subscript:
+            named = named != self.flips(offset, f"the word {word}", settled=not named)
+        (self.seen.words if named else self.letter_runs).add(word)
+        return named
+
+    def flips(self, offset: int, topic: str, *, settled: bool = False) -> bool:
+        """Record an ambiguity, and say whether its second reading is the one asked for."""
+        choice = Choice(offset, topic, settled)
+        self.choices[choice] = None
+        return choice in self.flipped
+
+    @property
+    def token(self) -> Token:
+        return self.tokens[self.position]
+
+    def kind(self, ahead: int = 0) -> str:
+        position = self.position + ahead
+        return self.tokens[position].kind if position < len(self.tokens) else "eof"
+
+    def advance(self) -> Token:
+        token = self.tokens[self.position]
+        if token.kind == "eof":
+            self.unexpected()
+        self.position += 1
+        return token
+
+    def accept(self, *kinds: str) -> bool:
+        found = self.tokens[self.position].kind in kinds
+        self.position += found
+        return found
+
+    def expect(self, *kinds: str) -> Token:
+        return self.advance() if self.token.kind in kinds else self.unexpected()
+
+    def close(self, opener: Token, *kinds: str) -> Token:
+        if self.token.kind in ("eof", "=") and self.token.kind not in kinds:
+            self.fail(f"{self.text[opener.start : opener.end]} is never closed", opener)
+        return self.expect(*kinds)
+
+    def unexpected(self) -> NoReturn:
+        token = self.token
+        if token.kind == "eof":
+            self.fail("the formula ends too soon", token)
+        self.fail(f"unexpected {self.text[token.start : token.end]}", token)
+
+    def fail(self, problem: str, token: Token) -> NoReturn:
+        raise ParseError(problem, self.text, token.start)
+
+    @contextmanager
+    def within(self, *closers: str) -> Iterator[None]:
+        outer, self.closers = self.closers, closers
+        try:
+            yield
+        finally:
+            self.closers = outer
+
+    def deeper(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.fail(f"the formula is nested more than {MAX_NESTING} deep", self.token)

@@ -1,0 +1,148 @@
+"""Text to written trees. All of the text is read, or a ParseError names the place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, islice
+
+from symbolic_nll.errors import ParseError
+from symbolic_nll.syntax.grammar import statements
+from symbolic_nll.syntax.grammar.cursor import Choice, Cursor, Notation
+from symbolic_nll.syntax.grammar.symbols import key_of
+from symbolic_nll.syntax.names import readable
+from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, parts
+
+MAX_READINGS = 32
+PROPERTIES = (
+    "positive definite|positive semi-?definite|non-?negative integer|positive integer|integer"
+    "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|symmetric"
+    "|invertible|orthogonal|idempotent|random variable|random vector|random|constant|independent"
+    "|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar"
+)
+_WORD = rf"(?:{PROPERTIES})s?"
+_IN_WORDS = re.compile(
+    rf"(?P<subject>.+?)(?:\s+|(?<=\}})|\s*(?=\\text))(?:\\(?:text|mathrm)\{{\s*)?(?:(?:is|are)\s+)?"
+    rf"(?:an?\s+)?(?P<words>{_WORD}(?:(?:,|\s+and)?\s+{_WORD})*)\s*\}}?\s*\.?\s*",
+    re.DOTALL,
+)
+_DELIMITED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]])\s*", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One way to read `text`, and the places where another is open."""
+
+    text: str
+    tree: Node
+    notation: Notation
+    choices: tuple[Choice, ...] = ()
+    guesses: tuple[tuple[str, bool], ...] = ()  # a name before a bracket: is it a function?
+
+    def alternatives(self, *, settled_too: bool = False) -> Iterator[Node]:
+        """The other readings, those that differ least first."""
+        choices = [choice for choice in self.choices if settled_too or not choice.settled]
+        topics = [
+            [c for c in choices if c.topic == t] for t in dict.fromkeys(c.topic for c in choices)
+        ]
+        subsets = (s for size in range(2, len(choices) + 1) for s in combinations(choices, size))
+        found = {self.tree}
+        for flipped in (*zip(choices), *topics, *islice(subsets, MAX_READINGS)):
+            try:
+                tree = _read(self.text, self.notation, frozenset(flipped))[0]
+            except ParseError:
+                continue
+            if tree not in found:
+                found.add(tree)
+                yield tree
+
+    def remarks(self) -> list[str]:
+        """What was guessed about names, in words."""
+        return [
+            f"{readable(key.removesuffix('_'))}(…) is read as a {'function' if function else 'product'}"
+            for key, function in self.guesses
+        ]
+
+
+def parse(text: str, notation: Notation | None = None) -> Node:
+    """The written tree of one formula, in its usual reading."""
+    return read([text], notation)[0].tree
+
+
+@cache
+def formula(text: str) -> Node:
+    """A formula of our own tables."""
+    return parse(text)
+
+
+def read(texts: Sequence[str], notation: Notation | None = None) -> list[Reading]:
+    """Read formulas that share their names. `notation` is added to, and can be passed again."""
+    notation = Notation() if notation is None else notation
+    first = [_read(text, notation, frozenset()) for text in texts]
+    for tree, cursor in first:
+        notation.update(cursor.seen)
+        notation.words.update(_named_alone(cursor.text, cursor.letter_runs))
+        if len(texts) > 1 and cursor is not first[0][1]:
+            notation.defined.update(_defined_functions(tree))
+    readings = []
+    for text, (tree, cursor) in zip(texts, first, strict=True):
+        if cursor.letter_runs & notation.words or any(
+            notation.is_function(key, bare_argument=alone) != function
+            for key, alone, function in cursor.guesses
+        ):
+            tree, cursor = _read(text, notation, frozenset())
+        open_guesses = {
+            key: function
+            for key, alone, function in cursor.guesses
+            if key not in notation.defined and (alone or function) == (key in notation.quantities)
+        }
+        readings.append(Reading(text, tree, notation, (*cursor.choices,), (*open_guesses.items(),)))
+    return readings
+
+
+def _named_alone(text: str, words: set[str]) -> list[str]:
+    """`rate` in `rate > 0`: nobody bounds a product of four letters."""
+    return [
+        w for w in words if len(w) > 2 and re.search(rf"(^|<=?)\s*{w}\s*([<>]|in\b|is\b)", text)
+    ]
+
+
+def _defined_functions(tree: Node) -> list[str]:
+    match tree:
+        case Relation("=", Apply(head, args), _) if all(isinstance(a, Symbol) for a in args):
+            return [key_of(head)]
+    return []
+
+
+def _read(text: str, notation: Notation, flipped: frozenset[Choice]) -> tuple[Node, Cursor]:
+    source = text
+    if delimited := _DELIMITED.fullmatch(text):
+        start, end = delimited.span(delimited.lastindex or 0)
+        source = " " * start + text[start:end]
+    worded = _IN_WORDS.fullmatch(source) if len(source) < 200 and source[-1:] not in ")]" else None
+    if worded and re.search(r"[=<>+*/-]\s*$", worded["subject"]):
+        worded = None
+    cursor = Cursor(
+        re.sub(r"\band\b", " , ", worded["subject"]) if worded else source, notation, flipped
+    )
+    try:
+        tree = statements.statement(cursor)
+    except RecursionError:
+        cursor.fail("the formula is nested too deeply", cursor.token)
+    if not worded:
+        return tree, cursor
+    cursor.seen.quantities.clear()
+    cursor.seen.words.update(word for word in cursor.letter_runs if len(word) > 2)
+    return _properties(parts(tree, "and"), worded["words"]), cursor
+
+
+def _properties(subjects: tuple[Node, ...], words: str) -> Node:
+    """`X and Y are independent random variables`, as `is` relations."""
+    stated = []
+    for word in re.findall(PROPERTIES, words):
+        word = re.sub(r"[-.]| (variable|number)", "", word).replace("matrices", "matrix")
+        if word in ("independent", "uncorrelated", "iid"):
+            stated.append(Relation("is", Call("tuple", subjects), Symbol(word)))
+        else:
+            stated += [Relation("is", subject, Symbol(word)) for subject in subjects]
+    return stated[0] if len(stated) == 1 else Call("and", tuple(stated))

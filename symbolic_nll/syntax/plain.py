@@ -1,0 +1,136 @@
+"""Written trees as one line of text for the terminal."""
+
+from symbolic_nll.syntax.names import readable
+from symbolic_nll.syntax.printer import Level, digits, level
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    INTERVALS,
+    ONE,
+    OPTIMA,
+    ZERO,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    parts,
+)
+
+_SIGNS = {
+    "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~", "approx": "≈",
+    "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ", "given": "|",
+}  # fmt: skip
+_FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_NUMBER_SETS = {(ZERO, INFINITY): "ℕ", (ONE, INFINITY): "ℕ⁺", (Neg(INFINITY), INFINITY): "ℤ"}
+
+
+def plain(node: Node) -> str:
+    match node:
+        case Number():
+            return digits(node)
+        case Symbol(name, sub, sup):
+            return readable(name) + _script("_", *sub) + (f"^({_listed(sup)})" if sup else "")
+        case Apply(function, args, separators, derivatives):
+            marks = [
+                f"{m} " if m in ",;" else f" {m} " for m in separators.ljust(len(args) - 1, ",")
+            ]
+            inner = "".join(plain(a) + m for a, m in zip(args, [*marks, ""], strict=True))
+            return plain(function) + "'" * len(derivatives) + f"({inner})"
+        case Add((first, *rest)):
+            return _held(Level.NEGATION, first) + "".join(
+                f" - {_held(Level.DOT, t.operand)}"
+                if isinstance(t, Neg)
+                else f" + {_held(Level.DOT, t)}"
+                for t in rest
+            )
+        case Neg(operand):
+            return "-" + _held(Level.DOT, operand)
+        case Mul((*factors, last)):
+            pieces = [_held(Level.POWER, factor) for factor in factors]
+            pieces.append(_held(Level.POWER if isinstance(last, Div) else Level.OPERATOR, last))
+            gaps = ["·" if piece[0].isdigit() else " " for piece in pieces[1:]]
+            gaps[0] = (
+                ""
+                if isinstance(factors[0], Number) and gaps[0] == " " and not pieces[1][:2].isalpha()
+                else gaps[0]
+            )
+            return "".join(piece + gap for piece, gap in zip(pieces, [*gaps, ""], strict=True))
+        case Div(top, bottom):
+            return f"{_held(Level.PRODUCT if not isinstance(top, Div | Bind) else Level.ATOM, top)}/{_held(Level.POWER, bottom)}"
+        case Pow(base, Number(power)) if power.denominator == 1:
+            return _held(Level.ATOM, base) + str(power).translate(_RAISED)
+        case Pow(base, exponent):
+            return _held(Level.ATOM, base) + _script("^", exponent)
+        case Derivative(body, variable):
+            return f"∂/∂{plain(variable)} [{plain(body)}]"
+        case Relation(op, left, right):
+            return f"{plain(left)} {_SIGNS.get(op, op)} {plain(right)}"
+        case Bind():
+            return _bind(node)
+        case Call(name, args):
+            return _call(name, args)
+    raise AssertionError(node)
+
+
+def _held(needed: Level, node: Node) -> str:
+    closed = isinstance(node, Call) and node.name in ("log", "logb", "det")
+    return plain(node) if closed or level(node) >= needed else f"({plain(node)})"
+
+
+def _listed(nodes: tuple[Node, ...]) -> str:
+    return ", ".join(map(plain, nodes))
+
+
+def _script(mark: str, *nodes: Node) -> str:
+    text = ",".join(map(plain, nodes))
+    return mark * bool(text) + (text if text.isalnum() or len(text) < 2 else f"({text})")
+
+
+def _bind(node: Bind) -> str:
+    variable, sign = _listed(parts(node.variable, "tuple")), _SIGNS.get(node.kind, node.kind)
+    if node.kind in OPTIMA:
+        return f"{sign}[{_listed(node.domain) or variable}] {plain(node.body)}"
+    span, body = "..".join(map(plain, node.domain)), _held(Level.DOT, node.body)
+    if node.kind == "int":
+        return f"∫{f'[{span}]' * bool(span)} {body} d{variable}"
+    link = (
+        "→" if node.kind == "lim" else "∈" if len(node.domain) == 1 and node.kind != "at" else "="
+    )
+    return f"{sign}[{variable}{link * bool(span)}{span}] {body}"
+
+
+def _call(name: str, args: tuple[Node, ...]) -> str:
+    match name, args:
+        case "norm", (inner, order):
+            return f"‖{plain(inner)}‖{_script('_', order)}"
+        case _ if name in _FENCES:
+            return _FENCES[name][0] + _listed(args) + _FENCES[name][1]
+        case "dot", _:
+            return " · ".join(_held(Level.PRODUCT, arg) for arg in args)
+        case "and", (Relation(_, _, middle) as first, Relation(op, same, last)) if middle == same:
+            return f"{plain(first)} {_SIGNS.get(op, op)} {plain(last)}"
+        case (("and" | "or" | "given"), _):
+            return f" {_SIGNS.get(name, name)} ".join(map(plain, args))
+        case (("factorial" | "transpose"), (inner,)):
+            return _held(Level.ATOM, inner) + ("!" if name == "factorial" else "ᵀ")
+        case "cases", _:
+            tests = [*(f"if {plain(test)}" for test in args[1::2]), "otherwise"]
+            return (
+                "{"
+                + "; ".join(f"{plain(v)} {t}" for v, t in zip(args[::2], tests, strict=False))
+                + "}"
+            )
+        case "reals", _:
+            return "ℝ" + (f"^({'×'.join(map(plain, args))})" if args else "")
+        case "integers", (low, high):
+            return _NUMBER_SETS.get((low, high), f"{{{plain(low)}, …, {plain(high)}}}")
+    return f"{_SIGNS.get(name, name)}({_listed(args)})"

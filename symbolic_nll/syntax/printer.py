@@ -1,0 +1,370 @@
+"""Written trees to LaTeX, in the order they stand. Reading the result back gives the same tree."""
+
+from decimal import Decimal
+from enum import IntEnum
+
+from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    INTERVALS,
+    ONE,
+    OPTIMA,
+    ZERO,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    free_names,
+    parts,
+    walk,
+)
+
+
+class Level(IntEnum):
+    """How tightly a node holds together."""
+
+    RELATION = 0
+    SUM = 1
+    NEGATION = 2
+    DOT = 3
+    PRODUCT = 4
+    OPERATOR = 5
+    POWER = 6
+    ATOM = 7
+
+
+_RELATIONS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "=": "=", "<": "<", ">": ">"}
+_SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
+_FENCES = {
+    "abs": (r"\lvert", r"\rvert"),
+    "norm": (r"\lVert", r"\rVert"),
+    "floor": (r"\lfloor", r"\rfloor"),
+    "ceil": (r"\lceil", r"\rceil"),
+    "inner": (r"\langle", r"\rangle"),
+    "set": (r"\{", r"\}"),
+    "tuple": ("(", ")"),
+    **{name: (name[0], name[1]) for name in INTERVALS},
+}
+_OPERATORS = {
+    "argmin": r"\operatorname*{arg\,min}",
+    "argmax": r"\operatorname*{arg\,max}",
+}
+
+
+def decorated(node: Node, before: str, after: str) -> Node:
+    """A node that prints inside the given LaTeX, such as a colour or a labelled brace."""
+    return Call("decorated", (node, Symbol(before), Symbol(after)))
+
+
+def level(node: Node) -> Level:
+    match node:
+        case Call("decorated", (inner, _, _)):
+            return level(inner)
+        case Relation() | Call("and" | "or" | "given"):
+            return Level.RELATION
+        case Add():
+            return Level.SUM
+        case Bind(kind) if kind in OPTIMA:
+            return Level.SUM
+        case Neg():
+            return Level.NEGATION
+        case Call("dot"):
+            return Level.DOT
+        case Mul():
+            return Level.PRODUCT
+        case Bind() | Derivative() | Div() | Call("log" | "logb" | "det"):
+            return Level.OPERATOR
+        case Pow() | Call("transpose" | "factorial" | "prime" | "between" | "entry"):
+            return Level.POWER
+    return Level.ATOM
+
+
+def digits(node: Number) -> str:
+    if node.value.denominator == 1:
+        return str(node.value.numerator)
+    places = len(str(node.value.denominator)) * 4
+    scaled = Decimal(f"{node.value * 10**places // 1}e-{places}")
+    return f"{scaled:f}".rstrip("0")
+
+
+def latex(node: Node) -> str:
+    match node:
+        case Number():
+            return digits(node)
+        case Symbol(name, sub, sup):
+            return name + _script("_", sub) + (f"^{{({_listed(sup)})}}" if sup else "")
+        case Apply(Symbol(name, sub, sup), args, separators, derivatives):
+            marks = [*(_SEPARATORS[mark] for mark in separators.ljust(len(args) - 1, ",")), ""]
+            inner = "".join(latex(arg) + mark for arg, mark in zip(args, marks, strict=True))
+            return latex(Symbol(name + "'" * len(derivatives), sub, sup)) + _fenced(inner, *args)
+        case Add(terms):
+            signed = [_term(term, terms[i + 1 :]) for i, term in enumerate(terms)]
+            return " ".join(signed).removeprefix("+ ").replace("- ", "-", isinstance(terms[0], Neg))
+        case Neg(operand):
+            return "-" + _at_least(Level.DOT, operand)
+        case Mul(factors):
+            return _product(factors)
+        case Div(top, bottom):
+            return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
+        case Pow(base, exponent):
+            return f"{_base(base)}^{{{_exponent(exponent)}}}"
+        case Call(name, args):
+            return _call(name, args)
+        case Bind():
+            return _bind(node)
+        case Derivative(body, variable):
+            whole = isinstance(body, Symbol | Apply)
+            operand = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
+            return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {operand}"
+        case Relation("is", left, Symbol(word)):
+            subjects = parts(left, "tuple")
+            return rf"{_listed(subjects)} \text{{ {'are' if subjects[1:] else 'is'} {word}}}"
+        case Relation("propto", left, Call("given", (right, *variables))):
+            return rf"{latex(left)} \propto{_script('_', tuple(variables))} {latex(right)}"
+        case Relation(op, left, right):
+            return f"{latex(left)} {_RELATIONS.get(op, chr(92) + op)} {latex(right)}"
+    raise AssertionError(node)
+
+
+def _listed(nodes: tuple[Node, ...]) -> str:
+    return ", ".join(map(latex, nodes))
+
+
+def _script(mark: str, nodes: tuple[Node, ...]) -> str:
+    text = ",".join(map(latex, nodes))
+    return "" if not nodes else mark + text if len(text) == 1 else f"{mark}{{{text}}}"
+
+
+def _is_tall(*nodes: Node) -> bool:
+    return any(
+        isinstance(node, Div | Bind | Derivative)
+        or (isinstance(node, Call) and node.name in ("cases", "binomial", "matrix"))
+        for node in walk(*nodes)
+    )
+
+
+def _fenced(inner: str, *nodes: Node, pair: tuple[str, str] = ("(", ")")) -> str:
+    opener, closer = pair
+    gap = " " * (opener[-1].isalpha())
+    if _is_tall(*nodes):
+        return rf"\left{opener}{gap}{inner}\right{closer}"
+    return f"{opener}{gap}{inner}{gap}{closer}"
+
+
+def _bracketed(node: Node) -> str:
+    return _fenced(latex(node), node)
+
+
+def _at_least(needed: Level, node: Node) -> str:
+    return latex(node) if level(node) >= needed else _bracketed(node)
+
+
+def _base(node: Node) -> str:
+    crowded = isinstance(node, Symbol) and (node.sup or "^" in node.name or "'" in node.name)
+    named = isinstance(node, Call) and node.name not in _FENCES
+    return _bracketed(node) if crowded or named else _at_least(Level.ATOM, node)
+
+
+def _exponent(node: Node) -> str:
+    """A simple fraction in an exponent is set with a slash."""
+    match node:
+        case Div(top, Number() | Symbol() as bottom) if not _is_tall(top):
+            return f"{_at_least(Level.PRODUCT, top)}/{latex(bottom)}"
+        case Neg(Div() as inner):
+            return "-" + _exponent(inner)
+        case Symbol(name) if name.startswith(r"\mathrm"):
+            return f"{{{latex(node)}}}"
+    return latex(node)
+
+
+def _trailing(node: Node) -> Node:
+    """The operator, if any, that would take in what is written after this node."""
+    match node:
+        case Neg(last) | Mul((*_, last)) | Call("dot", (*_, last)):
+            return _trailing(last) if level(last) > level(node) else node
+    return node
+
+
+def _term(term: Node, later: tuple[Node, ...]) -> str:
+    sign, body = ("- ", term.operand) if isinstance(term, Neg) else ("+ ", term)
+    last = _trailing(body)
+    if isinstance(last, Bind) and any(free_names(last.variable) & free_names(t) for t in later):
+        return sign + _bracketed(body)
+    return sign + _at_least(Level.DOT, body)
+
+
+def _closed(node: Node) -> str:
+    """A factor that something follows."""
+    match node:
+        case Call("log" | "det" as name, (inner,)):
+            return FUNCTIONS[name].latex + _bracketed(inner)
+        case Bind() | Derivative() | Call("logb"):
+            return _bracketed(node)
+    return _at_least(Level.OPERATOR, node)
+
+
+def _product(factors: tuple[Node, ...]) -> str:
+    text = ""
+    for i, factor in enumerate(factors):
+        last = i == len(factors) - 1
+        piece = _at_least(Level.OPERATOR, factor) if last else _closed(factor)
+        before = factors[i - 1] if i else None
+        if before is None:
+            gap = ""
+        elif piece[0].isdigit() or (isinstance(before, Number) and isinstance(factor, Div)):
+            gap = r" \times "
+        elif piece.startswith(("(", r"\left(")) and isinstance(before, Symbol | Pow):
+            gap = r"\,"
+        else:
+            gap = "" if isinstance(before, Number) else " "
+        text += gap + piece
+    return text
+
+
+def _call(name: str, args: tuple[Node, ...]) -> str:
+    match name, args:
+        case "decorated", (inner, Symbol(before), Symbol(after)):
+            return before + latex(inner) + after
+        case "norm", (inner, order):
+            return _call(name, (inner,)) + _script("_", (order,))
+        case _ if name in _FENCES:
+            return _fenced(_listed(args), *args, pair=_FENCES[name])
+        case "dot", (*first, last):
+            closed = [
+                _bracketed(a)
+                if level(_trailing(a)) == Level.OPERATOR and not isinstance(_trailing(a), Div)
+                else _at_least(Level.PRODUCT, a)
+                for a in first
+            ]
+            return r" \cdot ".join([*closed, _at_least(Level.PRODUCT, last)])
+        case "and", _:
+            return _conjunction(args)
+        case "or", _:
+            return r" \text{ or } ".join(map(latex, args))
+        case "given", (first_of, *rest):
+            return rf"{latex(first_of)} \mid {_listed(tuple(rest))}"
+        case "sqrt", (inner,):
+            return rf"\sqrt{{{latex(inner)}}}"
+        case "root", (inner, degree):
+            return rf"\sqrt[{latex(degree)}]{{{latex(inner)}}}"
+        case "binomial", (top, bottom):
+            return rf"\binom{{{latex(top)}}}{{{latex(bottom)}}}"
+        case "factorial", (inner,):
+            return _base(inner) + "!"
+        case "transpose", (inner,):
+            return _base(inner) + r"^\top"
+        case "prime", (inner,):
+            return _bracketed(inner) + "'"
+        case "entry", (inner, *indices):
+            return _bracketed(inner) + _script("_", tuple(indices))
+        case "between", (inner, low, high):
+            return rf"\left[{latex(inner)}\right]_{{{latex(low)}}}^{{{latex(high)}}}"
+        case "indicator", (inner,):
+            return r"\mathbf{1}" + _fenced(latex(inner), inner, pair=("[", "]"))
+        case "cases", _:
+            tests = [*(rf"\text{{if }} {latex(test)}" for test in args[1::2]), r"\text{otherwise}"]
+            rows = (
+                f"{latex(value)} & {test}" for value, test in zip(args[::2], tests, strict=False)
+            )
+            return _environment("cases", r" \\ ".join(rows))
+        case "matrix", _:
+            rows = (" & ".join(map(latex, parts(row, "tuple"))) for row in args)
+            return _environment("pmatrix", r" \\ ".join(rows))
+        case "reals", _:
+            return r"\mathbb{R}" + (f"^{{{_crossed(args)}}}" if args else "")
+        case "integers", (low, high):
+            named = {
+                (ZERO, INFINITY): "N}",
+                (ONE, INFINITY): "N}^{+}",
+                (Neg(INFINITY), INFINITY): "Z}",
+            }
+            if args in named:
+                return r"\mathbb{" + named[low, high]
+            return rf"\{{{latex(low)}, \dots{'' if high == INFINITY else ', ' + latex(high)}\}}"
+        case "logb", (inner, base):
+            return rf"\log_{{{latex(base)}}}{_bracketed(inner)}"
+        case (
+            ("log" | "det"),
+            (
+                Symbol()
+                | Number()
+                | Apply()
+                | Call("gamma" | "det" | "cosh")
+                | Bind("prod" | "sum") as inner,
+            ),
+        ):
+            return f"{FUNCTIONS[name].latex} {latex(inner)}"
+        case "E", (inner, *measure):
+            return (
+                FUNCTIONS[name].latex
+                + _script("_", tuple(measure))
+                + _fenced(latex(inner), inner, pair=("[", "]"))
+            )
+        case (("besseli" | "besselk"), (order, inner)):
+            return rf"\operatorname{{{name[-1].upper()}}}_{{{latex(order)}}}{_bracketed(inner)}"
+    command = FUNCTIONS[name].latex or rf"\operatorname{{{name}}}"
+    return command + r"\!" * _is_tall(*args) + _fenced(_listed(args), *args)
+
+
+def _crossed(sizes: tuple[Node, ...]) -> str:
+    return r" \times ".join(_at_least(Level.POWER, size) for size in sizes)
+
+
+def _environment(name: str, rows: str) -> str:
+    return rf"\begin{{{name}}} {rows} \end{{{name}}}"
+
+
+def _conjunction(members: tuple[Node, ...]) -> str:
+    """`a < b` and `b < c` are printed as one chain."""
+    text, previous = "", None
+    for member in members:
+        piece = (
+            _bracketed(member)
+            if isinstance(member, Call) and member.name == "or"
+            else latex(member)
+        )
+        if isinstance(member, Relation) and member.left == previous:
+            text += piece.removeprefix(latex(member.left))
+        else:
+            text += r" \text{ and } " * bool(text) + piece
+        previous = member.right if isinstance(member, Relation) else None
+    return text
+
+
+def _bind(node: Bind) -> str:
+    variable, body = _listed(parts(node.variable, "tuple")), node.body
+    match node.kind, node.domain:
+        case "int", domain:
+            limits = "".join(f"{m}{{{latex(end)}}}" for m, end in zip("_^", domain, strict=False))
+            return rf"\int{limits} {_at_least(Level.DOT, body)} \,\mathrm{{d}}{variable}"
+        case "at", (point,):
+            return rf"\left[{latex(body)}\right]_{{{variable} = {latex(point)}}}"
+        case "lim", (point,):
+            return rf"\lim_{{{variable} \to {latex(point)}}} {_at_least(Level.DOT, body)}"
+        case kind, domain if kind in OPTIMA:
+            bounded = {name for condition in domain for name in free_names(condition)}
+            free = [v for v in parts(node.variable, "tuple") if not free_names(v) & bounded]
+            return rf"{_OPERATORS.get(kind, chr(92) + kind)}_{{{_listed((*free, *domain))}}} {latex(body)}"
+        case _, (low, high):
+            limits = f"_{{{variable}={latex(low)}}}^{{{latex(high)}}}"
+        case _, (where,):
+            limits = rf"_{{{variable} \in {latex(where)}}}"
+        case _:
+            limits = f"_{{{variable}}}"
+    inner = _trailing(body)
+    held = level(body) < Level.DOT or (
+        isinstance(inner, Bind)
+        and inner is not body
+        and (node.kind == "prod" or inner.variable == node.variable)
+    )
+    summand = _fenced(latex(body), body, pair=("[", "]")) if held else latex(body)
+    return rf"\{node.kind}{limits} {summand}"

@@ -1,0 +1,235 @@
+"""LaTeX, Unicode and plain text to one stream of tokens, each with its place in the source."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symbolic_nll.errors import ParseError
+from symbolic_nll.syntax.functions import SPELLINGS
+from symbolic_nll.syntax.names import ACCENTS, GREEK, STYLES, name_of, styled
+
+MAX_LENGTH = 100_000
+
+
+class Token(NamedTuple):
+    """`kind` is number, name, function, style, word, begin, end, or else the same as `text`."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+    spaced: bool = False  # after a thin space, which marks a product in `p\,(1-p)`
+
+
+def _table(rows: dict[str, str]) -> dict[str, str]:
+    return {word: meaning for meaning, words in rows.items() for word in words.split()}
+
+
+_MARKS = _table({
+    "+": "+", "-": "- − – —", "*": r"* \ast ∗", "times": r"\times ×", "cdot": r"\cdot \cdotp · ⋅ ∙",
+    "/": r"/ \div ÷ ∕", "^": "^ **", "_": "_", "!": "!", "'": r"' \prime ′ ’", ".": ".",
+    ",": ",", ";": ";", ":": r": \colon", "&": "&", "row": r"\\ \cr",
+    "(": r"( \lparen", ")": r") \rparen", "[": r"[ \lbrack", "]": r"] \rbrack", "{": "{", "}": "}",
+    "\\{": r"\{ \lbrace", "\\}": r"\} \rbrace", "|": r"| \vert", "mid": r"\mid ∣",
+    "(|": r"\lvert", "|)": r"\rvert", "‖": r"\| \Vert \parallel ‖", "(‖": r"\lVert", "‖)": r"\rVert",
+    "⟨": r"\langle ⟨", "⟩": r"\rangle ⟩", "⌊": r"\lfloor ⌊", "⌋": r"\rfloor ⌋",
+    "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉",
+    "=": r"= == := =: \equiv \coloneqq \triangleq \doteq ≡ ≔", "!=": r"!= \ne \neq ≠",
+    "<": r"< \lt", "<=": r"<= \le \leq \leqslant ≤ ⩽", ">": r"> \gt",
+    ">=": r">= \ge \geq \geqslant ≥ ⩾", "in": r"\in ∈", "notin": r"\notin ∉", "sim": r"\sim ∼",
+    "approx": r"\approx \simeq ≈", "propto": r"\propto ∝", "perp": r"\perp \bot ⊥ ⫫",
+    "succ": r"\succ ≻", "succeq": r"\succeq ⪰", "to": r"\to \rightarrow -> →",
+    "and": r"\land \wedge ∧", "or": r"\lor \vee ∨", "for": r"\forall ∀",
+    "dots": r"... \dots \ldots \cdots \dotsc \dotsb …", "top": r"\top \intercal ⊤ ᵀ",
+    "star": r"\star", "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac", "over": r"\over",
+    "binom": r"\binom \dbinom \tbinom", "choose": r"\choose", "sqrt": r"\sqrt √",
+    "sum": r"\sum ∑", "prod": r"\prod ∏", "int": r"\int ∫", "lim": r"\lim", "arg": r"\arg",
+    "argmin": r"\argmin", "argmax": r"\argmax", "partial": r"\partial ∂", "nabla": r"\nabla ∇",
+    "quad": r"\quad \qquad", "underset": r"\underset", "overset": r"\overset \stackrel",
+    "brace": r"\underbrace \overbrace",
+})  # fmt: skip
+_OPERATORS = {"argmin", "argmax", "arg", "lim"}
+_KEYWORDS = _table({
+    "if": "if when", "for": "for forall", "and": "and", "or": "or", "in": "in",
+    "otherwise": "otherwise else elsewhere True",
+})  # fmt: skip
+_CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
+_LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
+_SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "‖)", ">": "⟩"}}
+_LAYOUTS = r"(?:aligned|align|split|gathered|gather|equation|multline|eqnarray)\*?"
+_TEXT = r"text(?:rm|it|normal|sf|tt|up)?|math(?:rm|it|sf|tt)|mbox|operatorname\*?"
+_PATTERN = re.compile(
+    rf"""(?P<blank>[\s\u200b\ufeff]+ | \\! | \\(?:begin|end)\{{{_LAYOUTS}\}}
+        | \\(?:displaystyle|textstyle|scriptstyle|limits|nolimits|nonumber|notag|mathop|boxed
+            |mathbin|mathrel|ensuremath|rm|small|footnotesize)(?![A-Za-z])
+        | \\(?:color|textcolor|label|tag\*?|[hv]?phantom|[hv]space\*?)\s*\{{[^{{}}]*\}})
+    | (?P<space>\\[,;:\s] | \\(?:thin|en)space\b)
+    | (?P<size>\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])(?:\s*\.)?)
+    | \\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}(?:(?<=array\}})\s*\{{[lcr|\s]*\}})?
+    | \\(?:{_TEXT})\s*(?:\{{(?P<text>(?:[^{{}}\\$^_]|\\[,;! ])*)\}} | (?<=\s)(?P<initial>[A-Za-z]))
+    | (?P<font>\\(?:{_TEXT})(?![A-Za-z]))
+    | (?P<number>[0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
+    | (?P<word>[A-Za-z]+)
+    | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
+    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | (?<![\w)}}])!= | -> | \.\.\. | .)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_EXPONENT = re.compile(r"[eE][+-]?[0-9]{1,3}(?![0-9])")
+_SUFFIX = re.compile(r"[0-9]+[A-Za-z]?")
+
+
+def is_latex(text: str) -> bool:
+    return "\\" in text or "^{" in text or "_{" in text
+
+
+def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
+    """`is_name(word, offset)` says whether a run of letters in plain text is one name."""
+    if len(text) > MAX_LENGTH:
+        raise ParseError(f"the formula is longer than {MAX_LENGTH:,} characters", text, MAX_LENGTH)
+    latex = is_latex(text)
+    tokens: list[Token] = []
+    position, spaced, side, environments = 0, False, "", 0
+    while found := _PATTERN.match(text, position):
+        group, source, start, position = found.lastgroup, found[0], position, found.end()
+        if group in ("blank", "font"):
+            continue
+        if group == "space" or (source == "~" and latex):
+            spaced = True
+            continue
+        if group == "size":
+            side = "" if source[-1] == "." else "l" if source == r"\left" else source[-1]
+            side = "r" if source == r"\right" else side
+            continue
+        if group == "word":
+            suffix = None if latex else _SUFFIX.match(text, position)
+            if suffix and (source + suffix[0] in SPELLINGS or is_name(source + suffix[0], start)):
+                source, position = source + suffix[0], suffix.end()
+            called = text[position : position + 8].lstrip().startswith(("(", r"\left", r"\big"))
+            pieces = list(_word(source, start, latex, called, is_name))
+        elif group == "number":
+            if not latex and (exponent := _EXPONENT.match(text, position)):
+                source, position = source + exponent[0], exponent.end()
+            pieces = [("number", source)]
+        elif group == "environment":
+            environments += 1 if found["edge"] == "begin" else -1
+            pieces = [(found["edge"], found["environment"])]
+        elif group in ("text", "initial"):
+            pieces = list(_text(found[group]))
+        elif group == "script":
+            mark = "^" if "SUPER" in unicodedata.name(source[0]) else "_"
+            inner = tokenize(unicodedata.normalize("NFKC", source), lambda *_: False)[:-1]
+            pieces = [(mark, mark), ("{", "{"), *(token[:2] for token in inner), ("}", "}")]
+        elif (accent := _accent(source)) and tokens and tokens[-1].kind == "name":
+            tokens[-1] = tokens[-1]._replace(text=styled(accent, tokens[-1].text), end=position)
+            continue
+        elif source in ("&", "\\\\") and latex and not environments:
+            continue
+        else:
+            pieces = _mark(source, side)
+            if not pieces:
+                raise ParseError(f"cannot read {source}", text, start)
+        letters = group == "word" and len(pieces) > 1
+        for i, (kind, meaning) in enumerate(pieces):
+            span = (start + i, start + i + 1) if letters else (start, position)
+            tokens.append(Token(kind, meaning, *span, spaced))
+            spaced, side = False, ""
+    return [*_without_idle_quads(tokens), Token("eof", "", len(text), len(text))]
+
+
+def _word(
+    word: str, start: int, latex: bool, called: bool, is_name: Callable[[str, int], bool]
+) -> Iterator[tuple[str, str]]:
+    spelled = _CONSTANTS.get(word, word)
+    if len(word) == 1:
+        yield "name", word
+    elif word in SPELLINGS and (called or word in ("log", "ln", "exp", "sin", "cos", "tanh")):
+        yield "function", SPELLINGS[word]
+    elif not latex and spelled in GREEK:
+        yield "name", name_of(spelled)
+    elif not latex and (word in _KEYWORDS or word in _OPERATORS):
+        yield _KEYWORDS.get(word, word), word
+    elif not latex and ((called and len(word) > 2 and word[1:].islower()) or is_name(word, start)):
+        yield "name", name_of(word)
+    else:
+        yield from (("name", letter) for letter in word)
+
+
+def _text(content: str) -> Iterator[tuple[str, str]]:
+    """The upright words of \\text and its kin."""
+    content = re.sub(r"\\[,;! ]|~", " ", content)
+    if (joined := content.replace(" ", "")) in _OPERATORS:
+        yield joined, joined
+        return
+    words = re.findall(r"[^\W_]+(?:[-.][^\W_]+)*|[^\s.]", content)
+    for word in words:
+        if word in _KEYWORDS:
+            yield _KEYWORDS[word], word
+        elif word in ",;:":
+            yield word, word
+        elif len(words) > 1 or not word[0].isalnum():
+            yield "word", word
+        elif word in SPELLINGS and word not in GREEK:
+            yield "function", SPELLINGS[word]
+        elif word in ("d", "T"):
+            yield {"d": "differential", "T": "top"}[word], word
+        else:
+            yield ("number", word) if word.isdecimal() else ("name", name_of(word))
+
+
+def _accent(character: str) -> str | None:
+    character = "\u0304" if character == "\u0305" else character
+    return next((accent for accent, mark in ACCENTS.items() if mark == character), None)
+
+
+def _mark(source: str, side: str) -> list[tuple[str, str]]:
+    """A command or a single character; empty if it is unknown."""
+    if source == "ᵀ":
+        return [("^", "^"), ("top", "top")]
+    if kind := _MARKS.get(source, "sim" if source == "~" else None):
+        kind = _SIDED.get(side, {}).get(kind, kind)
+        return [(kind, "**" if source == "**" else kind)]
+    if source[0] == "\\":
+        word = _CONSTANTS.get(source[1:], source[1:]) if source != r"\inf" else ""
+        if word in GREEK or word == "Pr":
+            return [("name", name_of(word))]
+        if word in STYLES:
+            return [("style", STYLES[word])]
+        return [("function", SPELLINGS[word])] if word in SPELLINGS else []
+    if source in _LETTERS:
+        return [("name", name_of(_LETTERS[source]))]
+    return _decomposed(source)
+
+
+def _decomposed(character: str) -> list[tuple[str, str]]:
+    """Characters such as ŷ, 𝐱, ℝ and ½, by their Unicode decomposition."""
+    base, *rest = unicodedata.normalize("NFKD", character)
+    if rest[:1] == ["⁄"]:
+        return [("frac", "frac"), ("number", base), ("number", "".join(rest[1:]))]
+    if not (base in _LETTERS or (base.isascii() and base.isalnum())):
+        return []
+    name, description = name_of(_LETTERS.get(base, base)), unicodedata.name(character, "")
+    fonts = {"BOLD": "mathbf", "SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb"}
+    styles = [font for word, font in fonts.items() if word in description]
+    for style in [*styles, *map(_accent, rest)]:
+        if style is None:
+            return []
+        name = styled(style, name)
+    return [("function", "E") if name == r"\mathbb{E}" else ("name", name)]
+
+
+_JOINING = {"+", "-", "cdot", "times", "=", "<", "<=", ">", ">=", ",", ".", ";", "&", "row", "quad"}
+_JOINING |= {"if", "for", "and", "or", "otherwise", "propto", "approx", "end"}
+
+
+def _without_idle_quads(tokens: list[Token]) -> Iterator[Token]:
+    r"""A \quad between two operands parts two statements. Anywhere else it is only space."""
+    previous = ","
+    for i, token in enumerate(tokens, 1):
+        if token.kind == "quad":
+            if previous in _JOINING or i == len(tokens) or tokens[i].kind in _JOINING:
+                continue
+            token = token._replace(kind=",")
+        previous = token.kind
+        yield token

@@ -1,0 +1,273 @@
+"""The written tree: a formula as it stands on the page, with nothing simplified.
+
+`x/x` stays a quotient here, so the kernel can see where it is undefined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeGuard
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A literal without a sign. `places` counts the decimals that were written."""
+
+    value: Fraction
+    places: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    r"""A name in canonical LaTeX (`y`, `\mu`, `\hat{\mathbf{w}}`), with `_{sub}` and `^{(sup)}`."""
+
+    name: str
+    sub: tuple[Node, ...] = ()
+    sup: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Apply:
+    """A function of the author's: `p(y | x, s)` has separators "|,".
+
+    `derivatives` lists the positions of the arguments that it is differentiated by.
+    """
+
+    function: Symbol
+    args: tuple[Node, ...]
+    separators: str = ""
+    derivatives: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A row of `functions.FUNCTIONS`, or one of these forms.
+
+    dot(a, b, ...)                a \\cdot b: a product, or the inner product of two vectors
+    cases(v1, c1, ..., [other])   the first value whose condition holds
+    and(...), or(...)             conditions; a chain `a < b < c` is an `and`
+    tuple(...), given(a, b)       `(a, b)` and `a | b`
+    matrix(tuple(...), ...)       a matrix written out by rows
+    entry(A, i, ...), prime(A)    `(A)_i` and `(A)'`
+    between(F, a, b)              `[F]_a^b`
+    set(...), integers(low, high), reals(*dimensions), and intervals named by their brackets: "[)"
+    """
+
+    name: str
+    args: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Add:
+    terms: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Neg:
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Mul:
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Div:
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Pow:
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Bind:
+    """sum, prod, int, argmin, argmax, min, max, lim or at, with a variable bound in `body`.
+
+    `domain` is (low, high), (a set or condition,), (the point,) for lim and at, or () if unwritten.
+    The variable is a Symbol, or a tuple of them under argmin and its kin.
+    """
+
+    kind: str
+    variable: Node
+    domain: tuple[Node, ...]
+    body: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Derivative:
+    r"""A first derivative or gradient. The variable may be a power, as in `\sigma^2`."""
+
+    body: Node
+    variable: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """`op` is a comparison, or in, notin, sim, approx, propto, perp, or is (as in `A is symmetric`).
+
+    The right side of `propto_x` is given(side, x).
+    """
+
+    op: str
+    left: Node
+    right: Node
+
+
+Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Derivative | Relation
+
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+INTERVALS = ("()", "[]", "[)", "(]")
+OPTIMA = ("argmin", "argmax", "min", "max")
+ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
+PI, EULER, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol(r"\infty")
+
+
+def number(value: int | Fraction) -> Node:
+    """Any rational, as it would be written."""
+    if value < 0:
+        return Neg(number(-value))
+    whole = Number(Fraction(value.numerator))
+    return whole if value.denominator == 1 else Div(whole, Number(Fraction(value.denominator)))
+
+
+def add(terms: Iterable[Node]) -> Node:
+    """The sum of the terms other than 0."""
+    kept = tuple(term for term in terms if term != ZERO)
+    return Add(kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def multiply(factors: Iterable[Node]) -> Node:
+    """The product of the factors other than 1."""
+    kept = tuple(factor for factor in factors if factor != ONE)
+    return Mul(kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def subtract(left: Node, right: Node) -> Node:
+    return Add((left, Neg(right)))
+
+
+def call(name: str, *args: Node) -> Call:
+    return Call(name, args)
+
+
+def parts(node: Node, name: str) -> tuple[Node, ...]:
+    """The members of an `and` or a `tuple`; anything else is its own only member."""
+    if isinstance(node, Call) and node.name == name:
+        return tuple(part for arg in node.args for part in parts(arg, name))
+    return (node,)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Symbol():
+            return node.sub + node.sup
+        case Number():
+            return ()
+        case Mul(nodes) | Add(nodes) | Call(_, nodes):
+            return nodes
+        case Neg(operand):
+            return (operand,)
+        case Div(a, b) | Pow(a, b) | Relation(_, a, b) | Derivative(a, b):
+            return a, b
+        case Apply():
+            return node.function, *node.args
+        case Bind():
+            return node.variable, *node.domain, node.body
+
+
+def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node with `change` applied to each child. Heads and bound variables keep their names."""
+    match node:
+        case Symbol(name, sub, sup):
+            return Symbol(name, (*map(change, sub),), (*map(change, sup),)) if sub or sup else node
+        case Number():
+            return node
+        case Mul(nodes) | Add(nodes):
+            return type(node)((*map(change, nodes),))
+        case Call(name, args):
+            return Call(name, (*map(change, args),))
+        case Neg(operand):
+            return Neg(change(operand))
+        case Div(a, b) | Pow(a, b) | Derivative(a, b):
+            return type(node)(change(a), change(b))
+        case Relation(op, left, right):
+            return Relation(op, change(left), change(right))
+        case Apply(Symbol(name, sub, sup), args, separators, derivatives):
+            head = Symbol(name, (*map(change, sub),), (*map(change, sup),))
+            return Apply(head, (*map(change, args),), separators, derivatives)
+        case Bind(kind, variable, domain, body):
+            return Bind(kind, variable, (*map(change, domain),), change(body))
+    raise AssertionError(node)
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """Every node, parents first, in reading order."""
+    stack = list(reversed(roots))
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(children(node)))
+
+
+def free_names(node: Node) -> set[str]:
+    """The names of the symbols and functions that no sum, integral or optimum binds."""
+    names: set[str] = set()
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Bind):
+            bound = {v.name for v in parts(node.variable, "tuple") if is_plain(v)}
+            names |= free_names(node.body) - bound
+            stack.extend(node.domain)
+        else:
+            if isinstance(node, Symbol):
+                names.add(node.name)
+            stack.extend(children(node))
+    return names
+
+
+def is_plain(node: Node) -> TypeGuard[Symbol]:
+    """Whether this is a symbol without indices."""
+    return isinstance(node, Symbol) and not node.sub and not node.sup
+
+
+def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
+    """Replace free symbols, renaming any bound variable that would capture a value.
+
+    A symbol put for the name of a function renames the function.
+    """
+    match node:
+        case Symbol() if node in values:
+            return values[node]
+        case Apply(head, args, separators, derivatives) if isinstance(
+            new := values.get(head), Symbol
+        ):
+            return Apply(new, tuple(substitute(a, values) for a in args), separators, derivatives)
+        case Bind(kind, variable, domain, body):
+            bound = parts(variable, "tuple")
+            inner = {key: value for key, value in values.items() if key not in bound}
+            incoming = {name for value in inner.values() for name in free_names(value)}
+            for old in bound:
+                if is_plain(old) and old.name in incoming:
+                    inner[old] = fresh(old.name, incoming | free_names(body))
+            limits = values if kind not in OPTIMA else inner
+            return Bind(
+                kind,
+                substitute(variable, {old: inner[old] for old in bound if old in inner}),
+                tuple(substitute(limit, limits) for limit in domain),
+                substitute(body, inner),
+            )
+    return rebuild(node, lambda child: substitute(child, values))
+
+
+def fresh(name: str, taken: set[str]) -> Symbol:
+    while name in taken:
+        name += "'"
+    return Symbol(name)
