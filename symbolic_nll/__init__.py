@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from symbolic_nll.errors import AssumptionError, Error, NotADensityError, ParseError
     from symbolic_nll.kernel.verdict import Status, Verdict
+    from symbolic_nll.models.model import NoiseModel
+    from symbolic_nll.models.result import derive
     from symbolic_nll.proof.claims import verify
     from symbolic_nll.proof.derivation import Derivation, StepError
 
 _HOMES = {
     "errors": ("AssumptionError", "Error", "NotADensityError", "ParseError"),
     "kernel.verdict": ("Status", "Verdict"),
+    "models.model": ("NoiseModel",),
+    "models.result": ("derive",),
     "proof.claims": ("verify",),
     "proof.derivation": ("Derivation", "StepError"),
 }
@@ -22,11 +26,13 @@ __all__ = [
     "AssumptionError",
     "Derivation",
     "Error",
+    "NoiseModel",
     "NotADensityError",
     "ParseError",
     "Status",
     "StepError",
     "Verdict",
+    "derive",
     "verify",
 ]
 

@@ -1,1 +1,1 @@
-"""Noise models and the losses that follow from them."""
+"""Densities, the losses that they give, and what those losses mean."""

@@ -1,0 +1,207 @@
+"""A density as it is written: its formula, its conditions and its support."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from symbolic_nll.errors import Error
+from symbolic_nll.models.support import SUPPORTS, Support
+from symbolic_nll.models.symbols import free_symbols, is_use, mentions, named, renamed
+from symbolic_nll.proof.claims import Formula, read_with
+from symbolic_nll.syntax.functions import CUSTOMARY
+from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    ZERO,
+    Apply,
+    Call,
+    Node,
+    Relation,
+    Symbol,
+    free_names,
+    parts,
+    rebuild,
+    substitute,
+    subtract,
+    walk,
+)
+
+Conditions = Iterable[Formula] | str
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """`conditions` concern the prediction and the parameters; the support has the label's."""
+
+    formula: Node
+    conditions: tuple[Node, ...]
+    support: Support
+    prediction: Symbol
+
+    @property
+    def label(self) -> Symbol:
+        return self.support.label
+
+    @property
+    def known(self) -> tuple[Node, ...]:
+        return self.conditions + self.support.conditions
+
+    @property
+    def parameters(self) -> tuple[Symbol, ...]:
+        symbols = free_symbols(self.formula, *self.support.conditions)
+        return tuple(s for s in symbols if s != self.label and not is_use(s, self.prediction))
+
+    @property
+    def names(self) -> set[str]:
+        return {s.name for s in walk(self.formula, *self.known) if isinstance(s, Symbol)}
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether the prediction is a list, such as one probability for each class."""
+        return any(is_use(s, self.prediction) and s != self.prediction for s in walk(self.formula))
+
+    @property
+    def scalar(self) -> bool:
+        return not self.has_entries and not is_bold(self.label.name)
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether the label is the prediction plus noise: only the residual occurs."""
+        rest = self.at_residual(self.formula, ZERO)
+        return self.scalar and not mentions(rest, self.label, self.prediction)
+
+    def at_residual(self, node: Node, value: Node) -> Node:
+        """The formula with a value in place of each y - mu."""
+        if node == subtract(self.label, self.prediction):
+            return value
+        return rebuild(node, lambda child: self.at_residual(child, value))
+
+    def to_sympy(self, node: Node) -> Any:
+        """Vectors and matrices become SymPy's matrix symbols, and entries indexed symbols."""
+        from symbolic_nll.syntax.bridge import sympy, sympy_name, to_sympy
+
+        symbols: dict[Symbol, Any] = {}
+        for condition in self.known:
+            match condition:
+                case Relation("in", Symbol() as name, Call("reals", (rows, *columns))):
+                    shape = [*map(to_sympy, (rows, *columns)), 1][:2]
+                    symbols[name] = sympy.MatrixSymbol(letter_of(name.name), *shape)
+        for entry in walk(node):
+            if is_use(entry, self.prediction) and entry != self.prediction:
+                base = sympy.IndexedBase(sympy_name(self.prediction), real=True)
+                symbols[entry] = base[tuple(map(to_sympy, entry.sub))]
+        return to_sympy(node, symbols)
+
+    def with_values(self, values: Mapping[Symbol, Node]) -> "Family":
+        """The family with some symbols renamed or fixed."""
+        label, prediction = (values.get(s, s) for s in (self.label, self.prediction))
+        assert isinstance(label, Symbol)
+        return assembled(
+            renamed(self.formula, values),
+            [renamed(condition, values) for condition in self.known],
+            self.support.name,
+            label,
+            prediction if isinstance(prediction, Symbol) else self.prediction,
+        )
+
+
+def assembled(
+    density: Node, conditions: Iterable[Node], support: str, label: Symbol, prediction: Symbol
+) -> Family:
+    stated = list(dict.fromkeys(part for each in conditions for part in parts(each, "and")))
+    general = tuple(c for c in stated if free_names(c) and not mentions(c, label))
+    on_label = [condition for condition in stated if mentions(condition, label)]
+    return Family(density, general, Support.of(support, label, on_label, general), prediction)
+
+
+def read_family(
+    density: Formula,
+    assume: Conditions = (),
+    support: Formula | None = None,
+    *,
+    residual: str | None = None,
+    label: str | None = None,
+    prediction: str | None = None,
+) -> Family:
+    """Read a typed formula. A condition of the form `name = formula` is put into it."""
+    y, mu = named(label or "y"), named(prediction or "mu")
+    variable = named(residual) if residual else y
+    given = [assume] if isinstance(assume, str) else list(assume)
+    usual = SUPPORTS.get(support) if isinstance(support, str) else None
+    if isinstance(support, str) and not usual and support.replace("-", "").isalpha():
+        raise unknown("support", support, SUPPORTS)
+    reading, stated = read_with(density, given if usual or support is None else [*given, support])
+    if not usual and support is not None and not any(mentions(c, variable, y) for c in stated):
+        raise Error(f"the support `{support}` is no condition on {plain(variable)}")
+    if usual:
+        stated.append(substitute(formula(usual), {Symbol("y"): variable}))
+
+    tree, *stated = map(closed, (_right_side(reading.tree), *stated))
+    conditions = [part for each in stated for part in parts(each, "and")]
+    while definition := next((c for c in conditions if _defines(c, y, mu, variable)), None):
+        assert isinstance(definition, Relation)
+        conditions.remove(definition)
+        value = {definition.left: definition.right}
+        tree, *conditions = (substitute(node, value) for node in (tree, *conditions))
+    if residual:
+        if variable in (y, mu) or mentions(tree, y, mu):
+            raise Error(f"a density of the residual cannot also hold {plain(y)} or {plain(mu)}")
+        tree, *conditions = (
+            substitute(node, {variable: subtract(y, mu)}) for node in (tree, *conditions)
+        )
+    _check_roles(tree, conditions, y, mu)
+    return assembled(tree, conditions, str(support) if usual else "", y, mu)
+
+
+def _right_side(tree: Node) -> Node:
+    """People write `p(y | mu) = ...` as often as the formula alone."""
+    match tree:
+        case Relation("=", Apply() | Symbol(), right):
+            return right
+        case Relation() | Call("and" | "or"):
+            raise Error(f"`{plain(tree)}` is a statement, where a formula is needed")
+    return tree
+
+
+def closed(node: Node) -> Node:
+    """The formula with customary letters such as Φ as their functions. No other may occur."""
+    node = rebuild(node, closed)
+    if not isinstance(node, Apply):
+        return node
+    if name := CUSTOMARY.get((node.function.name, len(node.args))):
+        return Call(name, node.args)
+    raise Error(
+        f"the function {plain(node.function)} in `{plain(node)}` is unknown; "
+        "write * before the bracket if it is a product"
+    )
+
+
+def _defines(condition: Node, *reserved: Symbol) -> bool:
+    match condition:
+        case Relation("=", Symbol() as name, value):
+            return name not in reserved and not mentions(value, name)
+    return False
+
+
+def _check_roles(tree: Node, conditions: list[Node], label: Symbol, prediction: Symbol) -> None:
+    for condition in conditions:
+        if not isinstance(condition, Relation) and parts(condition, "or") == (condition,):
+            raise Error(f"`{plain(condition)}` is not a condition")
+    if label == prediction:
+        raise Error(f"{plain(label)} cannot be both the label and the prediction")
+    whole = Call("tuple", (tree, *(c for c in conditions if mentions(c, label))))
+    for role, symbol in (("label", label), ("prediction", prediction)):
+        if not mentions(whole, symbol):
+            raise Error(
+                f"the {role} {plain(symbol)} does not occur in `{plain(tree)}`; name the {role} "
+                f"with --{role}, or use --residual for a formula in the residual"
+            )
+
+
+def unknown(kind: str, name: str, choices: Iterable[str]) -> Error:
+    """The error for a name that is not among the choices, with the nearest that is."""
+    nearest = get_close_matches(name.lower(), list(choices), n=1, cutoff=0.5)
+    advice = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(choices)}"
+    return Error(f"there is no {kind} named `{name}`; {advice}")

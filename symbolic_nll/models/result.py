@@ -1,0 +1,129 @@
+"""From a density to its checked loss."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from symbolic_nll.errors import Error
+from symbolic_nll.models.argument import Argument, penalty_weight
+from symbolic_nll.models.family import Conditions, unknown
+from symbolic_nll.models.links import linked, with_signs
+from symbolic_nll.models.model import NoiseModel
+from symbolic_nll.models.naming import recognised
+from symbolic_nll.models.notation import Notation
+from symbolic_nll.models.priors import Prior
+from symbolic_nll.models.problem import Problem, parameters_named
+from symbolic_nll.models.split import split
+from symbolic_nll.proof.blocks import Step
+from symbolic_nll.proof.claims import Formula
+from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import ONE, Node, Symbol
+
+CHOICES = {
+    "labels": ("given", "signs"),
+    "reduction": ("mean", "sum"),
+    "pace": ("compact", "stepwise"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """For one example, -log p = constant + scale × loss. These are SymPy expressions."""
+
+    model: NoiseModel
+    problem: Problem
+    derivation: Derivation
+    reduction: str
+    penalty_weight: Node | None
+
+    @cached_property
+    def constant(self) -> Any:
+        return self.problem.family.to_sympy(self.problem.split.constant)
+
+    @cached_property
+    def scale(self) -> Any:
+        return self.problem.family.to_sympy(self.problem.split.scale)
+
+    @cached_property
+    def loss(self) -> Any:
+        """Infinite off the support, where that moves with what is learned."""
+        return self.problem.family.to_sympy(self.problem.split.walled)
+
+    @property
+    def prediction(self) -> Any:
+        """What the loss is a function of: after a link, the model's raw output."""
+        return self.problem.family.to_sympy(self.problem.family.prediction)
+
+    @property
+    def weight(self) -> Any | None:
+        """The factor of a prior's penalty, beside the mean or the sum of the loss."""
+        return self.penalty_weight and self.problem.family.to_sympy(self.penalty_weight)
+
+    @property
+    def name(self) -> str | None:
+        return self.problem.customary.name if self.problem.customary else None
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.derivation.steps
+
+    def __repr__(self) -> str:
+        return f"<Result {plain(self.problem.split.walled)}>"
+
+    def __str__(self) -> str:
+        return str(self.derivation)
+
+    def _repr_markdown_(self) -> str:
+        return self.derivation._repr_markdown_()
+
+
+def derive(
+    source: NoiseModel | Formula,
+    *,
+    assume: Conditions = (),
+    support: Formula | None = None,
+    residual: str | None = None,
+    label: str | None = None,
+    prediction: str | None = None,
+    normalise: bool = False,
+    learn: Iterable[str] | str = (),
+    per_example: Iterable[str] | str = (),
+    link: Formula | None = None,
+    labels: str = "given",
+    prior: NoiseModel | Formula | None = None,
+    notation: str = "function",
+    reduction: str = "mean",
+    pace: str = "compact",
+) -> Result:
+    """Derive the loss of a model, a built-in model's name, or a density. See docs/deriving.md."""
+    for option, value in (("labels", labels), ("reduction", reduction), ("pace", pace)):
+        if value not in CHOICES[option]:
+            raise unknown(option, value, CHOICES[option])
+    assume = [assume] if isinstance(assume, str) else list(assume)
+    if not isinstance(source, NoiseModel):
+        source = NoiseModel(
+            source, assume, support,
+            residual=residual, label=label, prediction=prediction, normalise=normalise,
+        )  # fmt: skip
+    elif support or residual or label or prediction or normalise or (assume and prior is None):
+        raise Error("a NoiseModel is complete: give its conditions and names when you make it")
+
+    family, equation = linked(source.family, link) if link is not None else (source.family, None)
+    if labels == "signs":
+        family = with_signs(family)
+    learned = parameters_named(learn, family)
+    indexed = tuple(p for p in family.parameters if p.sub == (Symbol("i"),))
+    varying = tuple(dict.fromkeys(parameters_named(per_example, family) + indexed))
+    parts = split(family, learned, varying)
+    belief = None if prior is None else Prior.read(prior, assume, family.names)
+    customary = recognised(parts.loss, family) if not parts.walls else None
+    problem = Problem(source.title, family, learned, varying, equation, belief, parts, customary)
+
+    parameters = (*family.parameters, *(belief.family.parameters if belief else ()))
+    taken = {symbol.name for symbol in (*parameters, family.prediction)}
+    symbols = Notation.read(notation, family.label, taken)
+    argument = Argument(problem, symbols, mean=reduction == "mean")
+    weight = belief and penalty_weight(problem, symbols.count if reduction == "mean" else ONE)
+    return Result(source, problem, argument.written(stepwise=pace == "stepwise"), reduction, weight)

@@ -1,0 +1,241 @@
+"""The negative log density as constant + scale × loss.
+
+The constant is free of what is learned. The scale is positive and the same for every example.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbolic_nll.errors import AssumptionError
+from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.family import Family
+from symbolic_nll.models.logarithm import Logarithm, without_walls
+from symbolic_nll.models.symbols import free_symbols, mentions
+from symbolic_nll.models.terms import (
+    Term,
+    collected,
+    common,
+    expanded,
+    is_log,
+    negated,
+    product,
+    sign,
+    terms,
+    total,
+)
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Mul,
+    Node,
+    Pow,
+    Relation,
+    Symbol,
+    add,
+    call,
+    parts,
+)
+
+_HOMOGENEOUS = ("abs", "max", "min", "relu", "cases")  # f(s x) = s f(x) for s > 0
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """The identity holds under `premises`. Outside `walls` the loss is infinite."""
+
+    constant: Node
+    scale: Node
+    loss: Node
+    premises: tuple[Node, ...]
+    walls: tuple[Node, ...]
+    logs: Node  # on the way: one log for each factor,
+    opened: Node  # and those logs opened
+
+    @property
+    def walled(self) -> Node:
+        inside = self.walls[0] if len(self.walls) == 1 else Call("and", self.walls)
+        return call("cases", self.loss, inside, INFINITY) if self.walls else self.loss
+
+    @property
+    def scaled(self) -> Node:
+        return total(terms((Term.of(self.scale) * Term.of(self.loss)).node))
+
+    @property
+    def whole(self) -> Node:
+        return add(term.node for term in terms(self.constant) + terms(self.scaled))
+
+
+def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symbol] = ()) -> Split:
+    """`learned` parameters join the prediction, and `varying` ones differ between examples."""
+    unknowns = (family.prediction, *learned)
+    density, walls = without_walls(family.formula)
+    walls = [part for wall in walls for part in parts(wall, "and")]
+    splitter = _Splitter([*family.known, *walls], family.label, unknowns, varying)
+    logarithm = Logarithm(splitter.known, splitter.is_learned)
+    minus = Term(Fraction(-1))
+    logs = [
+        Term(Fraction(-power), ((call("log", factor), 1),))
+        for factor, power in logarithm.factors(density)
+    ]
+    opened = list(logarithm.opened(density, minus))
+    for need in logarithm.needs:
+        if not mentions(need, family.label):
+            raise _missing(need, family)
+    constant, loss = splitter.separated(opened)
+    scale, loss = splitter.scaled(loss)
+    limits = (*family.support.conditions, *walls)
+    return Split(
+        total(constant),
+        scale.node,
+        total(loss),
+        premises=(*walls, *logarithm.needs),
+        walls=tuple(limit for limit in limits if mentions(limit, *unknowns)),
+        logs=total(logs),
+        opened=total(opened),
+    )
+
+
+def _missing(need: Node, family: Family) -> AssumptionError:
+    bounded = free_symbols(*family.conditions)
+    signs = [Relation(">", s, ZERO) for s in free_symbols(need) if s not in bounded]
+    wanted = signs if holds(need, [*family.known, *signs]) else [need]
+    return AssumptionError(f"taking the log needs {plain(need)}; add {as_options(wanted)}")
+
+
+def as_options(conditions: Sequence[Node]) -> str:
+    """Conditions as they would be typed on the command line."""
+    from symbolic_nll.syntax.bridge import to_sympy
+
+    return " ".join(f'--assume "{to_sympy(condition)}"' for condition in conditions)
+
+
+@dataclass(frozen=True, slots=True)
+class _Splitter:
+    known: Sequence[Node]
+    label: Symbol
+    unknowns: Sequence[Symbol]
+    varying: Sequence[Symbol]
+
+    def is_learned(self, node: Node) -> bool:
+        return mentions(node, *self.unknowns)
+
+    def is_fixed(self, node: Node) -> bool:
+        return not mentions(node, self.label, *self.unknowns, *self.varying)
+
+    def separated(self, summands: Sequence[Term]) -> tuple[list[Term], list[Term]]:
+        """The constant terms, and the others."""
+        pieces = [piece for term in summands for piece in self._pieces(term)]
+        loss = collected((t for t in pieces if self.is_learned(t.node)), self.is_learned)
+        pieces = [t for t in pieces if not self.is_learned(t.node)] + _with_cosh(loss)
+        constant = collected((t for t in pieces if not self.is_learned(t.node)), is_log)
+        return constant, [t for t in pieces if self.is_learned(t.node)]
+
+    def _pieces(self, term: Term) -> list[Term]:
+        """A term that is linear in a bracket or in cases may hide a constant. A residual is kept."""
+        match term.part(self.is_learned).powers:
+            case ((Add() as bracket, 1),) if not self._is_residual(bracket):
+                opened = expanded(term, lambda factor: factor == bracket)
+                return [piece for each in opened for piece in self._pieces(each)]
+            case ((Call("cases", args) as cases, 1),):
+                weight = term / Term.of(cases)
+                return [weight * piece for piece in self._by_cases(args)]
+        return [term]
+
+    def _is_residual(self, bracket: Node) -> bool:
+        members = [term.node for term in terms(bracket)]
+        return len(members) == 2 and any(
+            mentions(member, self.label) and not self.is_learned(member) for member in members
+        )
+
+    def _by_cases(self, args: tuple[Node, ...]) -> Iterator[Term]:
+        """A branch's own constant may go only if what is learned cannot change the branch."""
+        values, tests = args[::2], args[1::2]
+        if any(map(self.is_learned, tests)):
+            branches = [terms(value) for value in values]
+            fixed = [term for term in branches[0] if not self.is_learned(term.node)]
+            shared = [term for term in fixed if all(term in branch for branch in branches)]
+            yield from shared
+            rest = [total(t for t in branch if t not in shared) for branch in branches]
+            yield Term.of(_cases(rest, tests))
+            return
+        for side in zip(*(self.separated(terms(value)) for value in values), strict=True):
+            sums = [total(branch) for branch in side]
+            yield from terms(sums[0] if len(set(sums)) == 1 else _cases(sums, tests))
+
+    def scaled(self, summands: Sequence[Term]) -> tuple[Term, list[Term]]:
+        """The largest fixed positive factor of a sum, and the sum without it."""
+        scale, (rest,) = self._scaled_together([summands])
+        return scale, rest
+
+    def _scaled_together(self, sums: Sequence[Sequence[Term]]) -> tuple[Term, list[list[Term]]]:
+        exposed = [[self._exposed(term) for term in summands] for summands in sums]
+        shared = common([term for summands in exposed for term in summands])
+        positive = shared.part(lambda f: self.is_fixed(f) and sign(f, self.known) > 0)
+        scale = Term(shared.coefficient) * positive
+        if scale == Term():
+            return scale, [list(summands) for summands in sums]
+        rests = [[term / scale for term in summands] for summands in exposed]
+        return scale, [[piece for t in rest for piece in terms(t.node)] for rest in rests]
+
+    def _exposed(self, term: Term) -> Term:
+        """The same term, with fixed positive factors brought out of its brackets and powers."""
+        return Term(term.coefficient) * product(
+            self._exposed_factor(base) ** power for base, power in term.powers
+        )
+
+    def _exposed_factor(self, factor: Node) -> Term:
+        whole = Term(powers=((factor, 1),))
+        if self.is_fixed(factor):
+            negative = isinstance(factor, Add) and sign(factor, self.known) < 0
+            return -Term.of(negated(factor)) if negative else whole
+        match factor:
+            case Add() | Mul() | Div():
+                scale, rest = self.scaled(terms(factor))
+                return whole if scale == Term() else scale * Term.of(total(rest))
+            case Call(name, args) if name in _HOMOGENEOUS:
+                values = args[::2] if name == "cases" else args
+                scale, rests = self._scaled_together([terms(value) for value in values])
+                sums = [total(rest) for rest in rests]
+                inner = _cases(sums, args[1::2]) if name == "cases" else call(name, *sums)
+                return whole if scale == Term() else scale * Term.of(inner)
+            case Call("sqrt", (base,)) | Pow(base, _) if self.is_fixed(_raised(factor, ONE)):
+                scale, rest = self.scaled(terms(base))
+                above = Term(Fraction(scale.coefficient.numerator)) * scale.part(
+                    lambda f: dict(scale.powers)[f] > 0
+                )
+                top, bottom = (
+                    Term() if part == Term() else Term.of(_raised(factor, part.node))
+                    for part in (above, above / scale)
+                )
+                return Term.of(_raised(factor, total(rest))) * top / bottom
+        return whole
+
+
+def _raised(power: Node, base: Node) -> Node:
+    """The same power or root of another base."""
+    return Pow(base, power.exponent) if isinstance(power, Pow) else call("sqrt", base)
+
+
+def _cases(values: Sequence[Node], tests: Sequence[Node]) -> Node:
+    rows = [(value, *tests[i : i + 1]) for i, value in enumerate(values)]
+    return Call("cases", tuple(member for row in rows for member in row))
+
+
+def _with_cosh(summands: list[Term]) -> list[Term]:
+    """log(1 + exp(u)) - u/2 is log cosh(u/2) + log 2, which shows that the loss is even."""
+    for term in summands:
+        match term.part(is_log).powers:
+            case ((Call("log", (Add((one, Call("exp", (u,)))),)) as log, 1),) if one == ONE:
+                weight, half = term / Term.of(log), Term.of(u) / Term.of(TWO)
+                if (linear := -weight * half) in summands:
+                    even = call("cosh", (half if half.coefficient > 0 else -half).node)
+                    logs = [weight * Term.of(call("log", inner)) for inner in (even, TWO)]
+                    return [t for t in summands if t not in (term, linear)] + logs
+    return summands
