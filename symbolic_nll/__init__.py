@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from symbolic_nll.errors import AssumptionError, Error, NotADensityError, ParseError
+    from symbolic_nll.explorer import explore
+    from symbolic_nll.handout.figures import figures
+    from symbolic_nll.handout.writing import write_handout
     from symbolic_nll.kernel.verdict import Status, Verdict
     from symbolic_nll.models.model import NoiseModel
     from symbolic_nll.models.result import derive
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "errors": ("AssumptionError", "Error", "NotADensityError", "ParseError"),
+    "explorer": ("explore",),
+    "handout.figures": ("figures",),
+    "handout.writing": ("write_handout",),
     "kernel.verdict": ("Status", "Verdict"),
     "models.model": ("NoiseModel",),
     "models.result": ("derive",),
@@ -33,7 +39,10 @@ __all__ = [
     "StepError",
     "Verdict",
     "derive",
+    "explore",
+    "figures",
     "verify",
+    "write_handout",
 ]
 
 
