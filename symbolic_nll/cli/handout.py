@@ -1,0 +1,103 @@
+"""symbolic-nll handout"""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+from symbolic_nll.cli.derive import add_model_options, result_of
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a model, a density or a derivation's .py file"
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="FILE", help=".tex, .pdf, .html or .md"
+    )
+    page = parser.add_argument_group("the page")
+    page.add_argument("--title")
+    page.add_argument(
+        "--sheet",
+        choices=("handout", "worksheet", "solutions"),
+        default="handout",
+        help="a worksheet leaves steps blank, and its solutions fill them in",
+    )
+    page.add_argument(
+        "--details",
+        action="store_true",
+        help="add each density's mass and moments, and what its loss means",
+    )
+    page.add_argument("--fragment", action="store_true", help="the body only, for another document")
+    page.add_argument("--template", type=Path, metavar="FILE", help="a Jinja2 template of your own")
+    drawn = parser.add_argument_group("figures")
+    drawn.add_argument(
+        "--figures",
+        action=BooleanOptionalAction,
+        help="by default .html and .pdf have them; for .tex and .md they go in a folder",
+    )
+    drawn.add_argument(
+        "--draw", nargs="+", metavar="MODEL", help="draw these, not the models among the sources"
+    )
+    drawn.add_argument("--readings", type=_numbers, metavar="Y,Y,...", help="your own labels")
+    drawn.add_argument("--at", type=float, metavar="C", help="the constant prediction")
+    drawn.add_argument(
+        "--set", type=_setting, action="append", metavar="NAME=VALUE", help="a parameter's value"
+    )
+    add_model_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from symbolic_nll.handout.writing import format_of, is_file, write_handout
+
+    format_of(args.output, fragment=args.fragment)
+    sources: list[object] = []
+    results = []
+    for source in args.sources:
+        if is_file(source):
+            sources.append(source)
+            continue
+        results.append(result := result_of(source, args))
+        sources += [result, result.model.derivation, result.meaning] if args.details else [result]
+    drawn = args.figures
+    if drawn is not False and (args.draw or args.readings or args.set or args.at is not None):
+        from symbolic_nll.handout.figures import figures
+
+        models = [result_of(source, args) for source in args.draw] if args.draw else results
+        drawn = figures(
+            models,
+            readings=args.readings,
+            prediction=args.at,
+            parameters=dict(args.set or ()),
+        )
+    derivations = write_handout(
+        sources,
+        args.output,
+        title=args.title,
+        pace=args.pace,
+        sheet=args.sheet,
+        figures=drawn,
+        fragment=args.fragment,
+        template=args.template,
+    )
+    steps = [(d.title, step) for d in derivations for step in d.steps]
+    for title, step in steps:
+        if not step.verdict:
+            print(f"{title}: {step}", file=sys.stderr)
+    proved = sum(bool(step.verdict) for _, step in steps)
+    print(f"wrote {args.output}: {proved} of {len(steps)} steps proved")
+    return 0
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(word) for word in text.lstrip("\0").split(",")]
+    except ValueError:
+        raise ArgumentTypeError("write numbers between commas, such as 1.5,2,7") from None
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise ArgumentTypeError("write a name and a number, such as sigma=2") from None

@@ -1,0 +1,54 @@
+"""People's words in LaTeX and HTML, where nothing in them is markup except their formulas."""
+
+import html
+import re
+
+from symbolic_nll.handout.mathml import mathml
+from symbolic_nll.proof.views import prose_pieces
+from symbolic_nll.syntax.names import GREEK
+from symbolic_nll.syntax.printer import latex
+
+# Characters that TeX takes as commands, or that pdflatex knows only in mathematics.
+_SYMBOLS = {
+    **{mark: "\\" + mark for mark in "%&_#${}"},
+    **{letter: "\\" + word for word, letter in GREEK.items()},
+    "\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "<": "<", ">": ">", "|": r"\vert",
+    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "∝": r"\propto",
+    "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "√": r"\surd", "∂": r"\partial", "∇": r"\nabla",
+    "ℝ": r"\mathbb{R}", "ℕ": r"\mathbb{N}", "ℤ": r"\mathbb{Z}", "⇒": r"\Rightarrow", "‖": r"\Vert",
+}  # fmt: skip
+_IN_TEXT = {
+    **{mark: rf"\ensuremath{{{symbol}}}" for mark, symbol in _SYMBOLS.items()},
+    **{mark: "\\" + mark for mark in "%&_#${}"},
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+    "[": "{[}", "]": "{]}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}",
+}  # fmt: skip
+_SYMBOL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
+
+
+def tex_words(text: str) -> str:
+    return "".join(
+        re.sub(r"\s+", " ", piece).translate(str.maketrans(_IN_TEXT))
+        if isinstance(piece, str)
+        else f"${latex(piece)}$"
+        for piece in prose_pieces(text)
+    )
+
+
+def html_words(text: str) -> str:
+    return "".join(
+        html.escape(piece) if isinstance(piece, str) else mathml(latex(piece))
+        for piece in prose_pieces(text)
+    )
+
+
+def words_in_formula(text: str) -> str:
+    r"""A label. Marks stand outside `\text`, where TeX, MathJax and math-core agree on them."""
+    pieces: list[str] = []
+    for piece in prose_pieces(" ".join(text.split())):
+        if isinstance(piece, str):
+            runs = filter(None, _SYMBOL.split(piece))
+            pieces += [_SYMBOLS.get(run) or rf"\text{{{run}}}" for run in runs]
+        else:
+            pieces.append(latex(piece))
+    return " ".join(pieces)
