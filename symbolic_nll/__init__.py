@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from symbolic_nll.kernel.verdict import Status, Verdict
     from symbolic_nll.models.model import NoiseModel
     from symbolic_nll.models.result import derive
+    from symbolic_nll.notes.checking import check
     from symbolic_nll.proof.claims import verify
     from symbolic_nll.proof.derivation import Derivation, StepError
 
@@ -25,6 +26,7 @@ _HOMES = {
     "kernel.verdict": ("Status", "Verdict"),
     "models.model": ("NoiseModel",),
     "models.result": ("derive",),
+    "notes.checking": ("check",),
     "proof.claims": ("verify",),
     "proof.derivation": ("Derivation", "StepError"),
 }
@@ -38,6 +40,7 @@ __all__ = [
     "Status",
     "StepError",
     "Verdict",
+    "check",
     "derive",
     "explore",
     "figures",
