@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from symbolic_nll.handout.figures import figures
     from symbolic_nll.handout.writing import write_handout
     from symbolic_nll.kernel.verdict import Status, Verdict
+    from symbolic_nll.models.comparison import compare
     from symbolic_nll.models.model import NoiseModel
+    from symbolic_nll.models.origin import noise_for
     from symbolic_nll.models.result import derive
     from symbolic_nll.notes.checking import check
     from symbolic_nll.proof.claims import verify
@@ -24,7 +26,9 @@ _HOMES = {
     "handout.figures": ("figures",),
     "handout.writing": ("write_handout",),
     "kernel.verdict": ("Status", "Verdict"),
+    "models.comparison": ("compare",),
     "models.model": ("NoiseModel",),
+    "models.origin": ("noise_for",),
     "models.result": ("derive",),
     "notes.checking": ("check",),
     "proof.claims": ("verify",),
@@ -41,9 +45,11 @@ __all__ = [
     "StepError",
     "Verdict",
     "check",
+    "compare",
     "derive",
     "explore",
     "figures",
+    "noise_for",
     "verify",
     "write_handout",
 ]

@@ -80,7 +80,9 @@ class Family:
 
     def to_sympy(self, node: Node) -> Any:
         """Vectors and matrices become SymPy's matrix symbols, and entries indexed symbols."""
-        from symbolic_nll.syntax.bridge import sympy, sympy_name, to_sympy
+        import sympy
+
+        from symbolic_nll.syntax.bridge import sympy_name, to_sympy
 
         symbols: dict[Symbol, Any] = {}
         for condition in self.known:
@@ -128,7 +130,7 @@ def read_family(
     """Read a typed formula. A condition of the form `name = formula` is put into it."""
     y, mu = named(label or "y"), named(prediction or "mu")
     variable = named(residual) if residual else y
-    given = [assume] if isinstance(assume, str) else list(assume)
+    given = listed(assume)
     usual = SUPPORTS.get(support) if isinstance(support, str) else None
     if isinstance(support, str) and not usual and support.replace("-", "").isalpha():
         raise unknown("support", support, SUPPORTS)
@@ -153,6 +155,11 @@ def read_family(
         )
     _check_roles(tree, conditions, y, mu)
     return assembled(tree, conditions, str(support) if usual else "", y, mu)
+
+
+def listed(items: Iterable[Formula] | str) -> list[Formula]:
+    """One text may stand for a list of one."""
+    return [items] if isinstance(items, str) else list(items)
 
 
 def _right_side(tree: Node) -> Node:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from symbolic_nll.errors import AssumptionError, Error
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import closed_form, estimates
@@ -12,7 +14,7 @@ from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models import worker
 from symbolic_nll.models.symbols import free_symbols
 from symbolic_nll.models.terms import sign
-from symbolic_nll.syntax.bridge import from_sympy, sympy, sympy_name, to_sympy
+from symbolic_nll.syntax.bridge import from_sympy, sympy_name, to_sympy
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, parts
 
 Guess = tuple[Node, tuple[Node, ...]]  # a value, and the conditions under which it is claimed

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.symbols import unfolded
 from symbolic_nll.models.terms import Term, Test, negated, sign, terms, total
-from symbolic_nll.syntax.functions import FUNCTIONS
-from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     EULER,
     ONE,
@@ -18,9 +17,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Pow,
     Relation,
-    Symbol,
     call,
-    substitute,
 )
 
 _PRODUCTS_IN_DISGUISE = ("sigmoid", "sech", "beta", "pow")
@@ -124,9 +121,8 @@ class Logarithm:
                 yield from self.opened(factor, weight)
             case Call("cases", args) if self.varies(factor):
                 yield Term.of(Call("cases", tuple(self._branches(args, weight))))
-            case Call(name, args) if name in _PRODUCTS_IN_DISGUISE and self.varies(factor):
-                values = dict(zip((Symbol("x"), Symbol("y")), args, strict=False))
-                yield from self.opened(substitute(formula(FUNCTIONS[name].means), values), weight)
+            case Call(name) if name in _PRODUCTS_IN_DISGUISE and self.varies(factor):
+                yield from self.opened(unfolded(factor), weight)
             case Div(top, bottom) if weight.coefficient < 0:
                 yield -weight * Term.of(call("log", Div(bottom, top) if top != ONE else bottom))
             case _:

@@ -1,21 +1,18 @@
 """A noise model: a density that has been checked to be one."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from symbolic_nll.errors import AssumptionError, Error, NotADensityError
+from symbolic_nll.errors import AssumptionError, Error
 from symbolic_nll.models.catalogue import CATALOGUE
-from symbolic_nll.models.family import Conditions, Family, read_family, unknown
+from symbolic_nll.models.family import Conditions, Family, listed, read_family, unknown
 from symbolic_nll.models.points import admits, points
 from symbolic_nll.models.support import Support
 from symbolic_nll.models.symbols import named
-from symbolic_nll.models.terms import Term
-from symbolic_nll.models.validity import checked, checked_sign, divergence
+from symbolic_nll.models.validity import checked
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.plain import plain
@@ -46,17 +43,23 @@ class NoiseModel:
         normalise: bool = False,
     ) -> None:
         self.name = self.title = name
-        if is_name(density):
+        if isinstance(density, Family):
+            family = density
+        elif is_name(density):
             if support or residual:
                 raise Error(f"a built-in model has its own support and variables: {density}")
-            key = catalogue_key(density)
+            key = key_among("built-in model", density, CATALOGUE)
             self.name, self.title = name or key, name or CATALOGUE[key].title
             family = _built_in(key, assume, label, prediction)
         else:
             family = read_family(
                 density, assume, support, residual=residual, label=label, prediction=prediction
             )
-        self.family = normalised(family) if normalise else family
+        if normalise:
+            from symbolic_nll.models.normalising import normalised
+
+            family = normalised(family)
+        self.family = family
         self.sign, self.mass = checked(self.family)
 
     @property
@@ -158,16 +161,16 @@ def is_name(source: Formula) -> bool:
     return isinstance(source, str) and bool(re.fullmatch(r"[A-Za-z]{2,}([ _-][A-Za-z]+)*", source))
 
 
-def catalogue_key(name: str) -> str:
+def key_among(kind: str, name: str, keys: Collection[str]) -> str:
     key = re.sub("[ -]", "_", name.lower())
-    if key not in CATALOGUE:
-        raise unknown("built-in model", name, CATALOGUE)
+    if key not in keys:
+        raise unknown(kind, name, keys)
     return key
 
 
 def _built_in(key: str, assume: Conditions, label: str | None, prediction: str | None) -> Family:
     entry = CATALOGUE[key]
-    conditions = [*entry.assume, *([assume] if isinstance(assume, str) else assume)]
+    conditions = [*entry.assume, *listed(assume)]
     family = read_family(
         entry.density, conditions, entry.support, label=entry.label, prediction=entry.prediction
     )
@@ -176,16 +179,3 @@ def _built_in(key: str, assume: Conditions, label: str | None, prediction: str |
     if clash := set(names.values()) & set(family.parameters):
         raise Error(f"{plain(clash.pop())} is already a parameter of the {entry.title} model")
     return family.with_values(names) if names else family
-
-
-def normalised(family: Family) -> Family:
-    """The formula divided by its mass."""
-    from symbolic_nll.models.integrals import confirmed, from_integrator, from_table
-
-    checked_sign(family)
-    mass, known = family.support.total(family.formula), family.conditions
-    found = confirmed(mass, chain(from_table(mass, known), from_integrator(mass, known)), known)
-    if not found and (fault := divergence(family)):
-        raise NotADensityError(f"{plain(family.formula)} cannot be normalised: {fault}")
-    inverse = Term.of(found.value if found else mass) ** -1
-    return replace(family, formula=(inverse * Term.of(family.formula)).node)

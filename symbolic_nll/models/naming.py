@@ -8,33 +8,61 @@ from symbolic_nll.models.family import Family
 from symbolic_nll.models.symbols import mentions, renamed
 from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.parser import formula
-from symbolic_nll.syntax.tree import Call, Node, Relation, Symbol, children, subtract, walk
+from symbolic_nll.syntax.tree import Call, Neg, Node, Relation, Symbol, children, subtract, walk
 
 
 @dataclass(frozen=True, slots=True)
 class Loss:
-    """A formula in y, mu and the residual r, in which `a` stands for anything fixed."""
+    """A formula in y, mu and the residual r, in which `a` stands for anything fixed.
+
+    One that can be asked for has a `key`, and a condition on the usual letter for `a`.
+    """
 
     name: str
     formula: str
     initials: str = ""
+    key: str = ""
+    given: str = ""
 
 
 LOSSES = (
-    Loss("squared error", "r**2", "MSE"),
-    Loss("absolute error", "abs(r)", "MAE"),
+    Loss("squared error", "r**2", "MSE", key="squared"),
+    Loss("absolute error", "abs(r)", "MAE", key="absolute"),
     Loss("weighted squared error", "a*r**2", "WSE"),
     Loss("weighted absolute error", "a*abs(r)", "WAE"),
-    Loss("Lp loss", "abs(r)**a"),
-    Loss("Huber loss", "Piecewise((r**2/2, abs(r) <= a), (a*(abs(r) - a/2), True))"),
-    Loss("pinball loss", "Max(a*r, (a - 1)*r)"),
-    Loss("epsilon-insensitive loss", "Max(0, abs(r) - a)"),
-    Loss("expectile loss", "Piecewise((a, r >= 0), (1 - a, True))*r**2"),
-    Loss("Cauchy loss", "log(1 + a*r**2)"),
+    Loss("Lp loss", "abs(r)**a", key="lp", given="p > 0"),
+    Loss(
+        "Huber loss",
+        "Piecewise((r**2/2, abs(r) <= a), (a*(abs(r) - a/2), True))",
+        key="huber",
+        given="delta > 0",
+    ),
+    Loss("pinball loss", "Max(a*r, (a - 1)*r)", key="pinball", given="0 < tau < 1"),
+    Loss(
+        "epsilon-insensitive loss",
+        "Max(0, abs(r) - a)",
+        key="epsilon_insensitive",
+        given="epsilon > 0",
+    ),
+    Loss(
+        "expectile loss",
+        "Piecewise((a, r >= 0), (1 - a, True))*r**2",
+        key="expectile",
+        given="0 < tau < 1",
+    ),
+    Loss("Cauchy loss", "log(1 + a*r**2)", key="cauchy", given="a > 0"),
     Loss("Cauchy loss", "log(a + r**2)"),
-    Loss("log-cosh loss", "log(cosh(a*r))"),
-    Loss("pseudo-Huber loss", "sqrt(a + r**2)"),
+    Loss("log-cosh loss", "log(cosh(a*r))", key="log_cosh", given="a > 0"),
+    Loss("pseudo-Huber loss", "sqrt(a + r**2)", key="pseudo_huber", given="a > 0"),
     Loss("pseudo-Huber loss", "sqrt(1 + a*r**2)"),
+    Loss(
+        "Tukey loss",
+        "Piecewise((a**2/6*(1 - (1 - r**2/a**2)**3), abs(r) <= a), (a**2/6, True))",
+        key="tukey",
+        given="c > 0",
+    ),
+    Loss("Geman-McClure loss", "r**2/(r**2 + a**2)", key="geman_mcclure", given="c > 0"),
+    Loss("Welsch loss", "1 - exp(-r**2/(2*a**2))", key="welsch", given="c > 0"),
     Loss("LINEX loss", "a*r + exp(-a*r)"),
     Loss("cosine loss", "-cos(r)"),
     Loss("squared log error", "(log(y) - log(mu))**2"),
@@ -64,12 +92,16 @@ def recognised(loss: Node, family: Family) -> Loss | None:
         pattern, wild = formula(known.formula), Symbol("a")
         if _outline(pattern) != _outline(loss):
             continue
-        fillers = dict.fromkeys(_fixed_parts(loss, y, mu)) if mentions(pattern, wild) else [wild]
+        fillers = dict.fromkeys(fixed_parts(loss, y, mu)) if mentions(pattern, wild) else [wild]
         for filler in fillers:
             instance = renamed(pattern, names | {wild: filler})
             if instance == loss or holds(Relation("=", loss, instance), family.known):
                 return known
     return None
+
+
+def has_kinks(node: Node) -> bool:
+    return "kink" in _outline(node)
 
 
 def _outline(loss: Node) -> set[str]:
@@ -78,7 +110,7 @@ def _outline(loss: Node) -> set[str]:
     return {"kink" if name in _KINKS else name for name in names}
 
 
-def _fixed_parts(node: Node, *varying: Symbol) -> Iterator[Node]:
+def fixed_parts(node: Node, *varying: Symbol) -> Iterator[Node]:
     """What `a` might be: a fixed part, or the fixed factor of a part that varies."""
     if not mentions(node, *varying):
         yield node
@@ -87,4 +119,4 @@ def _fixed_parts(node: Node, *varying: Symbol) -> Iterator[Node]:
     factor = term / term.part(lambda base: mentions(base, *varying))
     yield from (factor.node, (-factor).node)
     for child in children(node):
-        yield from _fixed_parts(child, *varying)
+        yield from fixed_parts(child.operand if isinstance(child, Neg) else child, *varying)

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symbolic_nll.errors import Error
-from symbolic_nll.models.family import Family
+from symbolic_nll.models.family import Family, listed
 from symbolic_nll.models.naming import Loss
 from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.split import Split
 from symbolic_nll.models.symbols import named
+from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Relation, Symbol
+from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Problem:
     """`varying` parameters have a value for each example, which is known unless `learned`."""
 
@@ -26,10 +27,25 @@ class Problem:
     split: Split
     customary: Loss | None
 
+    @property
+    def parameters(self) -> tuple[Symbol, ...]:
+        return (*self.family.parameters, *(self.prior.family.parameters if self.prior else ()))
+
+    @property
+    def loss(self) -> Node:
+        return self.split.within_walls(self.split.loss)
+
+    @property
+    def penalty_weight(self) -> Term:
+        """The factor of a prior's penalty beside the sum of the losses: the ratio of the scales."""
+        assert self.prior
+        return Term.of(self.prior.split.scale) / Term.of(self.split.scale)
+
 
 def parameters_named(names: Iterable[str] | str, family: Family) -> tuple[Symbol, ...]:
-    texts = [names] if isinstance(names, str) else names
-    symbols = tuple(dict.fromkeys(named(name.strip()) for t in texts for name in t.split(",")))
+    symbols = tuple(
+        dict.fromkeys(named(name.strip()) for t in listed(names) for name in t.split(","))
+    )
     for symbol in symbols:
         if symbol not in family.parameters:
             others = ", ".join(map(plain, family.parameters)) or "none"

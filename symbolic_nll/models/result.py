@@ -1,25 +1,30 @@
 """From a density to its checked loss."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from inspect import signature
+from typing import TYPE_CHECKING, Any
 
 from symbolic_nll.errors import Error
-from symbolic_nll.models.argument import Argument, penalty_weight
-from symbolic_nll.models.family import Conditions, unknown
+from symbolic_nll.models.argument import argument
+from symbolic_nll.models.family import Conditions, listed, unknown
 from symbolic_nll.models.links import linked, with_signs
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.naming import recognised
 from symbolic_nll.models.notation import Notation
 from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.problem import Problem, parameters_named
+from symbolic_nll.models.setting import Setting
 from symbolic_nll.models.split import split
 from symbolic_nll.proof.blocks import Step
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ONE, Node, Symbol
+from symbolic_nll.syntax.tree import Symbol
+
+if TYPE_CHECKING:
+    from symbolic_nll.models.meaning import Meaning
 
 CHOICES = {
     "labels": ("given", "signs"),
@@ -33,10 +38,12 @@ class Result:
     """For one example, -log p = constant + scale × loss. These are SymPy expressions."""
 
     model: NoiseModel
-    problem: Problem
+    setting: Setting
     derivation: Derivation
-    reduction: str
-    penalty_weight: Node | None
+
+    @property
+    def problem(self) -> Problem:
+        return self.setting.problem
 
     @cached_property
     def constant(self) -> Any:
@@ -49,7 +56,7 @@ class Result:
     @cached_property
     def loss(self) -> Any:
         """Infinite off the support, where that moves with what is learned."""
-        return self.problem.family.to_sympy(self.problem.split.walled)
+        return self.problem.family.to_sympy(self.problem.loss)
 
     @property
     def prediction(self) -> Any:
@@ -59,7 +66,7 @@ class Result:
     @property
     def weight(self) -> Any | None:
         """The factor of a prior's penalty, beside the mean or the sum of the loss."""
-        return self.penalty_weight and self.problem.family.to_sympy(self.penalty_weight)
+        return self.problem.prior and self.problem.family.to_sympy(self.setting.penalty_weight)
 
     @property
     def name(self) -> str | None:
@@ -69,8 +76,39 @@ class Result:
     def steps(self) -> list[Step]:
         return self.derivation.steps
 
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from symbolic_nll.models.meaning import Meaning
+
+        return Meaning(self.problem)
+
+    def code(
+        self, library: str = "numpy", *, full: bool = False, reduction: str | None = None
+    ) -> str:
+        """The source of a function for "numpy", "torch" or "jax": the loss, or the `full` NLL."""
+        from symbolic_nll.models.code import source
+
+        reduction = reduction or ("mean" if self.setting.mean else "sum")
+        return source(self.problem, library, full=full, reduction=reduction)
+
+    def function(
+        self, library: str = "numpy", *, full: bool = False, reduction: str = "none"
+    ) -> Callable[..., Any]:
+        """That code, ready to call. By default it gives a value for each example."""
+        from symbolic_nll.models.code import compiled
+
+        return compiled(self.problem, library, full=full, reduction=reduction)
+
+    def values(self, point: Mapping[str, Any], *, full: bool = False) -> Any:
+        """The loss of each example in NumPy. `point` holds arrays by name, and may hold more."""
+        from symbolic_nll.models.code import identifier
+
+        function = self.function(full=full)
+        given = {identifier(name): value for name, value in point.items()}
+        return function(*(given[name] for name in signature(function).parameters))
+
     def __repr__(self) -> str:
-        return f"<Result {plain(self.problem.split.walled)}>"
+        return f"<Result {plain(self.problem.loss)}>"
 
     def __str__(self) -> str:
         return str(self.derivation)
@@ -101,7 +139,7 @@ def derive(
     for option, value in (("labels", labels), ("reduction", reduction), ("pace", pace)):
         if value not in CHOICES[option]:
             raise unknown(option, value, CHOICES[option])
-    assume = [assume] if isinstance(assume, str) else list(assume)
+    assume = listed(assume)
     if not isinstance(source, NoiseModel):
         source = NoiseModel(
             source, assume, support,
@@ -121,9 +159,7 @@ def derive(
     customary = recognised(parts.loss, family) if not parts.walls else None
     problem = Problem(source.title, family, learned, varying, equation, belief, parts, customary)
 
-    parameters = (*family.parameters, *(belief.family.parameters if belief else ()))
-    taken = {symbol.name for symbol in (*parameters, family.prediction)}
+    taken = {symbol.name for symbol in (*problem.parameters, family.prediction)}
     symbols = Notation.read(notation, family.label, taken)
-    argument = Argument(problem, symbols, mean=reduction == "mean")
-    weight = belief and penalty_weight(problem, symbols.count if reduction == "mean" else ONE)
-    return Result(source, problem, argument.written(stepwise=pace == "stepwise"), reduction, weight)
+    setting = Setting(problem, symbols, mean=reduction == "mean")
+    return Result(source, setting, argument(setting, stepwise=pace == "stepwise"))

@@ -58,10 +58,9 @@ class Split:
     logs: Node  # on the way: one log for each factor,
     opened: Node  # and those logs opened
 
-    @property
-    def walled(self) -> Node:
+    def within_walls(self, value: Node) -> Node:
         inside = self.walls[0] if len(self.walls) == 1 else Call("and", self.walls)
-        return call("cases", self.loss, inside, INFINITY) if self.walls else self.loss
+        return call("cases", value, inside, INFINITY) if self.walls else value
 
     @property
     def scaled(self) -> Node:

@@ -51,7 +51,8 @@ class Support:
     def of(
         name: str, label: Symbol, conditions: Sequence[Node], known: Sequence[Node]
     ) -> "Support":
-        discrete, values, bounds, others = False, (), [], []
+        discrete, bounds, others = False, [], []
+        values: tuple[Node, ...] = ()
         for condition in conditions:
             match condition:
                 case Relation("in", left, Call("set", members)) if left == label:

@@ -5,19 +5,22 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from symbolic_nll.errors import Error
+from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import name_of
-from symbolic_nll.syntax.parser import parse
+from symbolic_nll.syntax.parser import formula, parse
 from symbolic_nll.syntax.tree import (
     EULER,
     INFINITY,
     PI,
     Apply,
+    Call,
     Node,
     Relation,
     Symbol,
     children,
     free_names,
     rebuild,
+    substitute,
     walk,
 )
 
@@ -50,7 +53,7 @@ def free_symbols(*nodes: Node) -> tuple[Symbol, ...]:
         elif isinstance(node, Relation) and node.op == "is":
             yield from visit(node.left)
         else:
-            for child in children(node):
+            for child in node.args if isinstance(node, Apply) else children(node):
                 yield from visit(child)
 
     found = (s for node in nodes for s in visit(node) if s.name in free_names(node))
@@ -76,6 +79,12 @@ def indexed(node: Node, indices: Indices) -> Node:
     if isinstance(node, Apply):
         return replace(node, function=replace(node.function, sub=node.function.sub + indices))
     return replace(node, sub=node.sub + indices) if isinstance(node, Symbol) else node
+
+
+def unfolded(node: Call) -> Node:
+    """What a function such as sigmoid stands for."""
+    values: dict[Node, Node] = dict(zip(map(Symbol, "xy"), node.args, strict=False))
+    return substitute(formula(FUNCTIONS[node.name].means), values)
 
 
 def unused(taken: set[str], *choices: str) -> Symbol:

@@ -1,0 +1,41 @@
+"""The missing normaliser."""
+
+from dataclasses import replace
+from itertools import chain
+
+from symbolic_nll.errors import NotADensityError
+from symbolic_nll.models.family import Family
+from symbolic_nll.models.integrals import confirmed, from_integrator, from_table
+from symbolic_nll.models.scan import divergence, is_endless
+from symbolic_nll.models.symbols import unused
+from symbolic_nll.models.terms import Term
+from symbolic_nll.models.validity import checked_sign
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import Node
+
+
+def normalised(family: Family) -> Family:
+    checked_sign(family)
+    return divided(family, mass_of(family))
+
+
+def divided(family: Family, mass: Node) -> Family:
+    return replace(family, formula=(Term.of(mass) ** -1 * Term.of(family.formula)).node)
+
+
+def mass_of(family: Family) -> Node:
+    """In closed form where one is found, and otherwise as an integral or a series."""
+    support, known = family.support, family.conditions
+    t = unused(family.names, "t", "u")
+    if family.is_additive and is_endless(support.low) and is_endless(support.high):
+        mass = replace(support, label=t).total(family.at_residual(family.formula, t))
+    else:
+        moved = family.with_values({family.label: t})
+        mass = moved.support.total(moved.formula)
+    if found := confirmed(
+        mass, chain(from_table(mass, known), from_integrator(mass, known)), known
+    ):
+        return found.value
+    if fault := divergence(family):
+        raise NotADensityError(f"{plain(family.formula)} cannot be normalised: {fault}")
+    return mass

@@ -1,0 +1,125 @@
+"""The way back: from a loss to the noise that it assumes, or the reason that there is none."""
+
+from dataclasses import dataclass, replace
+
+from symbolic_nll.errors import NotADensityError
+from symbolic_nll.kernel.decide import decide
+from symbolic_nll.models.family import Conditions, Family, listed, read_family
+from symbolic_nll.models.model import NoiseModel, is_name, key_among
+from symbolic_nll.models.naming import LOSSES, fixed_parts, recognised
+from symbolic_nll.models.normalising import divided, mass_of
+from symbolic_nll.models.scan import divergence, is_endless
+from symbolic_nll.models.symbols import free_symbols, mentions, named, renamed, unused
+from symbolic_nll.models.terms import Term, is_log, product, terms, total
+from symbolic_nll.models.wording import as_words, chained, inline
+from symbolic_nll.proof.claims import Formula, read_with
+from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import ONE, Apply, Call, Neg, Node, Pow, Relation, Symbol, add, call
+
+
+@dataclass(frozen=True, repr=False)
+class Origin:
+    """`model` is None where no density has the loss as its negative log, up to a constant."""
+
+    model: NoiseModel | None
+    reason: str
+    derivation: Derivation
+
+    def __repr__(self) -> str:
+        return f"<Origin: {self.reason}>"
+
+    def __str__(self) -> str:
+        return str(self.derivation)
+
+    def _repr_markdown_(self) -> str:
+        return self.derivation._repr_markdown_()
+
+
+def noise_for(
+    loss: Formula,
+    assume: Conditions = (),
+    support: Formula | None = None,
+    *,
+    residual: str | None = None,
+    label: str | None = None,
+    prediction: str | None = None,
+) -> Origin:
+    """`loss` is a name such as "huber", or a formula in y and mu, or in the residual r."""
+    conditions = listed(assume)
+    if is_name(loss):
+        keyed = {known.key: known for known in LOSSES if known.key}
+        known = keyed[key_among("loss", loss, keyed)]
+        loss, residual = formula(known.formula), "r"
+        if known.given:
+            loss = renamed(loss, {Symbol("a"): free_symbols(formula(known.given))[0]})
+            conditions.append(known.given)
+    elif not residual and not mentions(read_with(loss, conditions)[0].tree, named(label or "y")):
+        residual = "r"
+    names = {"residual": residual, "label": label, "prediction": prediction}
+    return _origin(read_family(loss, conditions, support, **names))
+
+
+def _origin(given: Family) -> Origin:
+    loss, y, mu = given.formula, given.label, given.prediction
+    family = replace(given, formula=_exp_of_minus(loss))
+    customary = recognised(loss, given)
+    title = f"The noise behind {customary.name if customary else 'this loss'}"
+    page = Derivation(title, chained(family.known), strict=False)
+    page.say(
+        "A loss is a negative log density, up to a constant, only if the density is proportional "
+        f"to the exponential of its negative. Here the loss is {inline(loss)}."
+    )
+
+    def refused(reason: str) -> Origin:
+        page.say(reason := f"No noise model gives this loss: {reason}.", role="result")
+        return Origin(None, as_words(reason), page)
+
+    if is_endless(family.support.high) and (bound := _upper_bound(given)):
+        page.claim(Relation("<=", loss, bound), "the loss levels off")
+        return refused(
+            f"it is at most {inline(bound)}, so the density would stay above a positive number "
+            "everywhere and have infinite mass"
+        )
+    try:
+        mass = mass_of(family)
+    except NotADensityError:
+        return refused(
+            f"the density would be a multiple of {inline(family.formula)}, but {divergence(family)}"
+        )
+    page.claim(Relation("=", family.support.total(family.formula), mass), "its total mass")
+    if mentions(mass, mu):
+        return refused(f"the mass depends on {inline(mu)}, so its log would join the loss")
+
+    model = NoiseModel(divided(family, mass))
+    density = Apply(unused(family.names, "p", "q"), (y, mu), "|")
+    page.say("Dividing by the mass gives a density,")
+    page.define(Relation("=", density, model.family.formula))
+    page.say("and its negative log is the loss plus a constant:")
+    page.claim(Relation("=", Neg(call("log", density)), add([call("log", mass), loss])))
+    page.say(
+        "Minimising the loss is maximum likelihood under this density. A positive multiple of the "
+        "loss has the same minimisers, and belongs to a narrower or a wider density.",
+        role="result",
+    )
+    return Origin(model, "the density is exp(-loss) divided by its mass", page)
+
+
+def _exp_of_minus(loss: Node) -> Node:
+    powers, rest = [], []
+    for term in terms(loss):
+        match term.part(is_log).powers:
+            case ((Call(_, (inner,)) as log, 1),):
+                weight = term / Term.of(log)
+                size = (weight if weight.coefficient > 0 else -weight).node
+                power = Term.of(inner if size == ONE else Pow(inner, size))
+                powers.append(power ** (-1 if weight.coefficient > 0 else 1))
+            case _:
+                rest.append(-term)
+    return product([*powers, Term.of(call("exp", total(rest)) if rest else ONE)]).node
+
+
+def _upper_bound(loss: Family) -> Node | None:
+    guesses = dict.fromkeys([ONE, *fixed_parts(loss.formula, loss.label, loss.prediction)])
+    proved = (g for g in guesses if decide(Relation("<=", loss.formula, g), loss.known))
+    return next(proved, None)

@@ -1,0 +1,131 @@
+"""Numerical searches along the label's axis, far into the tails."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.family import Family
+from symbolic_nll.models.points import Point, admits, points
+from symbolic_nll.models.terms import Term, sign
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import INFINITY, ZERO, Add, Neg, Node, Relation, number, substitute
+
+Evaluator = Callable[[Point], Any]
+_PARAMETER_POINTS = 12
+_OFFSETS = (
+    {Fraction(k, 5) for k in range(20)}
+    | {Fraction(k, 2) for k in range(8, 24)}
+    | {k * Fraction(10) ** power for k in (1, 2, 5) for power in range(-3, 6)}
+)
+
+
+def parameter_points(family: Family) -> Iterator[Point]:
+    symbols = (family.prediction, *family.parameters)
+    return islice(points(symbols, family.conditions, {}), _PARAMETER_POINTS)
+
+
+def at_point(node: Node, point: Point) -> Node:
+    return substitute(node, {symbol: number(value) for symbol, value in point.items()})
+
+
+def written(point: Point) -> str:
+    return ", ".join(f"{plain(symbol)} = {float(value):g}" for symbol, value in point.items())
+
+
+def evaluator(node: Node, family: Family) -> Evaluator:
+    """Values in mpmath, which does not overflow. They are NaN at a pole."""
+    import mpmath
+    import sympy
+
+    from symbolic_nll.syntax.bridge import to_sympy
+
+    symbols = (family.label, family.prediction, *family.parameters)
+    function = sympy.lambdify([*map(to_sympy, symbols)], to_sympy(node), "mpmath", dummify=True)
+
+    def value_at(point: Point) -> Any:
+        values = (mpmath.mpf(point[s].numerator) / point[s].denominator for s in symbols)
+        with suppress(ArithmeticError, ValueError, TypeError):
+            return mpmath.mpmathify(function(*values))
+        return mpmath.nan
+
+    return value_at
+
+
+def negative_point(node: Node, family: Family, walls: Sequence[Node] = ()) -> Point | None:
+    """A point that meets the conditions, where a formula is negative or not real."""
+    known, term = (*family.known, *walls), Term.of(node)
+    doubtful = term / term.part(lambda factor: sign(factor, known) > 0)
+    value_at = evaluator(doubtful.node, family)
+    for parameters in parameter_points(family):
+        for label in _labels(family, parameters):
+            point = {family.label: label} | parameters
+            value = value_at(point)
+            if (value.imag or value.real < 0) and admits(known, point):
+                exact = at_point(doubtful.node, point)
+                # Rounding may be to blame, so the kernel has the last word.
+                if holds(Relation("<", exact, ZERO), ()) or (
+                    abs(value.imag) > 1e-4 and not holds(Relation(">=", exact, ZERO), ())
+                ):
+                    return point
+    return None
+
+
+def _labels(family: Family, parameters: Point) -> list[Fraction]:
+    """Around the prediction and the ends of the support, the plainest first."""
+    support = family.support
+    low, high = (
+        float(family.to_sympy(at_point(e, parameters))) for e in (support.low, support.high)
+    )
+    ends = (Fraction(end).limit_denominator(100) for end in (low, high) if abs(end) < 1e300)
+    centres = {parameters[family.prediction], Fraction(0), *ends}
+    labels = {c + side * offset for c in centres for side in (1, -1) for offset in _OFFSETS}
+    inside = (
+        y for y in labels if low <= y <= high and (y.denominator == 1 or not support.discrete)
+    )
+    return sorted(inside, key=lambda y: (y.denominator, abs(y), y))
+
+
+def approaches(node: Node, family: Family) -> Iterator[tuple[Node, Evaluator]]:
+    """Each end of the support, and the formula with the label as the distance on the way there.
+
+    The distance is put in before any number, so that none of its digits is lost beside the end.
+    """
+    y, support = family.label, family.support
+    ways: dict[Node, Node] = {family.prediction: y, support.low: y, support.high: Neg(y)}
+    for end, inwards in ways.items():
+        if is_endless(end):
+            yield end, evaluator(substitute(node, {y: Neg(inwards)}), family)
+        elif not support.discrete:
+            yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family)
+
+
+def is_endless(end: Node) -> bool:
+    return end in (INFINITY, Neg(INFINITY))
+
+
+def divergence(family: Family) -> str:
+    """Numerical evidence that the formula falls off too slowly, or has too strong a pole."""
+    if not family.scalar or family.support.values:
+        return ""
+    for end, value_at in approaches(family.formula, family):
+        for parameters in parameter_points(family):
+            if _keeps_its_mass(value_at, family, parameters, 1 if is_endless(end) else -1):
+                place = f"{plain(family.label)} → {plain(end)}"
+                return f"it is not integrable as {place}, at {written(parameters)}"
+    return ""
+
+
+def _keeps_its_mass(value_at: Evaluator, family: Family, parameters: Point, way: int) -> bool:
+    """Whether the mass between the distances t and t² stays large, as t goes to 0 or infinity."""
+    masses = []
+    for digits in (4, 16, 64, 256, 1024, 4096):
+        distance = Fraction(10) ** (way * digits)
+        value = abs(value_at({family.label: distance} | parameters))
+        masses.append(value * distance.numerator / distance.denominator * digits)
+        # Going on from here could ask for a number such as exp(exp(1e16)).
+        if not 1e-300 < masses[-1] < 1e300:
+            return bool(masses[-1] >= 1e300)
+    return bool(masses[-1] > 0.9 * masses[-2])

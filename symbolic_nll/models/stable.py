@@ -1,0 +1,136 @@
+"""Rewrites a formula so that floating point keeps its digits and does not overflow in the tails."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+
+from symbolic_nll.models.family import Family
+from symbolic_nll.models.symbols import indexed, is_use, mentions, unfolded
+from symbolic_nll.models.terms import Term, is_log, negated, sign, terms, total
+from symbolic_nll.syntax.tree import (
+    EULER,
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Symbol,
+    add,
+    call,
+    rebuild,
+    subtract,
+    walk,
+)
+
+_OVERFLOWING = {"exp", "cosh", "gamma", "factorial", "beta", "binomial", "besseli", "det"}
+
+
+def routine(name: str, *args: Node) -> Node:
+    """A function of the array library."""
+    return Apply(Symbol(rf"\mathrm{{{name}}}"), args)
+
+
+def stable(node: Node, family: Family) -> Node:
+    match node:
+        case Pow(base, exponent) if base == EULER:
+            return call("exp", stable(exponent, family))
+        case Call("log", (inner,)):
+            return _log(inner, family)
+        case Call("softplus" | "loggamma" | "log1p"):
+            return stable(unfolded(node), family)
+        case Call("gamma" | "factorial" | "beta" | "binomial") if mentions(node, family.label):
+            return call("exp", _log(node, family))
+        case Symbol(_, (index,)) if is_use(node, family.prediction):
+            return routine("pick", family.prediction, index)
+        case Mul((*rest, Call("transpose", (left,)), Pow(matrix, power), right)) if power == Neg(
+            ONE
+        ):
+            return Mul((*rest, routine("quadratic", left, matrix, right)))
+        case Mul(factors) if is_log(factors[-1]) and mentions(Mul(factors[:-1]), family.label):
+            # These routines take 0 log 0 to be 0.
+            weight = stable(Term.of(Mul(factors[:-1])).node, family)
+            match logarithm := stable(factors[-1], family):
+                case Call("log", (inner,)):
+                    return routine("xlogy", weight, inner)
+                case Apply(_, (inner,)) if logarithm == routine("log1p", inner):
+                    return routine("xlog1py", weight, inner)
+            return Mul((weight, logarithm))
+    return rebuild(node, lambda child: stable(child, family))
+
+
+def _log(node: Node, family: Family) -> Node:
+    def again(part: Node) -> Node:
+        return stable(part, family)
+
+    def lgamma(*summands: Node) -> Node:
+        return routine("lgamma", again(add(summands)))
+
+    match node:
+        case Call("exp", (inner,)):
+            return again(inner)
+        case Pow(base, inner) if base == EULER:
+            return again(inner)
+        case Call("cosh", (inner,)):
+            return subtract(routine("logaddexp", again(inner), Neg(again(inner))), call("log", TWO))
+        case Call("gamma", (inner,)):
+            return lgamma(inner)
+        case Call("factorial", (inner,)):
+            return lgamma(inner, ONE)
+        case Call("beta", (a, b)):
+            return Add((lgamma(a), lgamma(b), Neg(lgamma(a, b))))
+        case Call("binomial", (m, k)):
+            return Add((lgamma(m, ONE), Neg(lgamma(k, ONE)), Neg(lgamma(m, Neg(k), ONE))))
+        case Call("besseli", (Number(order), inner)) if order in (0, 1):
+            return Add((again(inner), call("log", routine(f"i{order}e", again(inner)))))
+        case Call("normcdf", (inner,)):
+            return routine("logcdf", again(inner))
+        case Call("erfc"):
+            return _log(unfolded(node), family)
+        case Call("det", (matrix,)):
+            return routine("logdet", matrix)
+        case Bind("sum", index, _, Call("exp", (z,))) if z == indexed(family.prediction, (index,)):
+            return routine("logsumexp", family.prediction)
+        case Add():
+            return _log_of_sum(terms(node), family)
+    term = Term.of(node)
+    risky = term.part(lambda base: _may_overflow(base) and sign(base, family.known) > 0)
+    if risky.powers and term != Term(powers=((node, 1),)):
+        logs = [Term(Fraction(power)) * Term.of(_log(base, family)) for base, power in risky.powers]
+        return add([_log((term / risky).node, family), total(logs)])
+    return ZERO if node == ONE else call("log", again(node))
+
+
+def _may_overflow(node: Node) -> bool:
+    return any(p == EULER or (isinstance(p, Call) and p.name in _OVERFLOWING) for p in walk(node))
+
+
+def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:
+    others = [term for term in summands if term.powers or abs(term.coefficient) != 1]
+    unit = sum(term.coefficient for term in summands if term not in others)
+    rest = total(others)
+    match unit, rest:
+        case 1, Call("erf", (inner,)) | Neg(Call("erf", (inner,))):
+            standard = Mul((call("sqrt", TWO), Neg(inner) if isinstance(rest, Neg) else inner))
+            return Add((call("log", TWO), _log(call("normcdf", standard), family)))
+        case 1, Neg(Call("normcdf", (inner,))):
+            return _log(call("normcdf", negated(inner)), family)
+        case 1, Neg(Call("exp", (inner,))):
+            return call("log", Neg(routine("expm1", stable(inner, family))))
+        case -1, Call("exp", (inner,)):
+            return Add(
+                (stable(inner, family), _log(subtract(ONE, call("exp", Neg(inner))), family))
+            )
+    whole = total(summands)
+    if _may_overflow(whole) and all(sign(term.node, family.known) > 0 for term in summands):
+        logs = (_log(term.node, family) for term in summands)
+        return reduce(lambda a, b: routine("logaddexp", a, b), logs)
+    if unit == 1:
+        return routine("log1p", stable(rest, family))
+    return call("log", stable(whole, family))
