@@ -1,10 +1,112 @@
 """A claim and its assumptions in, a verdict out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.syntax.tree import Node
+from symbolic_nll.errors import AssumptionError
+from symbolic_nll.kernel import optima, proportion
+from symbolic_nll.kernel.comparison import Comparison, undecided
+from symbolic_nll.kernel.problem.posing import pose
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.kernel.prove import Inconsistent, normaliser
+from symbolic_nll.kernel.verdict import Status, Undecidable, Verdict
+from symbolic_nll.kernel.work import allowance
+from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    Bind,
+    Derivative,
+    Node,
+    Relation,
+    Symbol,
+    free_names,
+    parts,
+    walk,
+)
+
+_WEAKEST_FIRST = (
+    Status.REFUTED,
+    Status.UNDECIDED,
+    Status.TESTED,
+    Status.CONDITIONAL,
+    Status.PROVED,
+)
 
 
 def decide(claim: Node, assumptions: Sequence[Node] = (), *, lenient: bool = False) -> Verdict:
-    return Verdict(Status.UNDECIDED, "no rule applies")
+    """`lenient` allows for assumptions that a document makes in words."""
+    links = parts(claim, "and")
+    if not all(isinstance(link, Relation) for link in links):
+        return Verdict(Status.UNREAD, "this claims nothing: it needs a relation such as = or <")
+    try:
+        with allowance():
+            problem = _posed(claim, assumptions, lenient)
+            verdicts = [_link(problem, link) for link in parts(problem.claim, "and")]
+    except Inconsistent:
+        listed = ", ".join(map(plain, assumptions))
+        raise AssumptionError(f"the assumptions cannot all hold: {listed}") from None
+    except Undecidable as error:
+        return undecided(str(error))
+    verdict = min(verdicts, key=lambda each: _WEAKEST_FIRST.index(each.status))
+    conditions = dict.fromkeys(condition for each in verdicts for condition in each.conditions)
+    reason = "; ".join([verdict.reason, *dict.fromkeys(problem.remarks)])
+    return replace(verdict, reason=reason, conditions=(*conditions,) if verdict.conditions else ())
+
+
+def _posed(claim: Node, assumptions: Sequence[Node], lenient: bool) -> Problem:
+    nodes = list(walk(claim))
+    if any(
+        isinstance(n, Symbol) and letter_of(n.name).lower() in ("const", "constant")
+        for n in nodes
+        if isinstance(n, Symbol) and len(n.name) > 12
+    ):
+        raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
+    if not any(isinstance(node, Bind) and node.kind == "int" and not node.domain for node in nodes):
+        return pose(claim, assumptions, lenient=lenient)
+    for side, other in (
+        ((claim.left, claim.right), (claim.right, claim.left))
+        if isinstance(claim, Relation) and claim.op == "="
+        else ()
+    ):
+        if (
+            isinstance(side, Bind)
+            and not side.domain
+            and side.kind == "int"
+            and free_names(side.variable) <= free_names(other)
+        ):
+            if not any(isinstance(node, Bind) and node.kind == "int" for node in walk(other)):
+                problem = pose(
+                    Relation("=", side.body, Derivative(other, side.variable)),
+                    assumptions,
+                    lenient=lenient,
+                )
+                problem.remarks.append("an antiderivative is checked by differentiating it")
+                return problem
+    bound = {
+        name
+        for node in nodes
+        if isinstance(node, Bind) and node.kind == "int" and not node.domain
+        for name in free_names(node.variable)
+    }
+    if bound & free_names(claim):
+        raise Undecidable(
+            "an integral without limits can only be checked against its antiderivative"
+        )
+    problem = pose(claim, assumptions, lenient=lenient)
+    problem.doubts.append("the range of an integral is not written")
+    return problem
+
+
+def _link(problem: Problem, link: Node) -> Verdict:
+    if not isinstance(link, Relation) or link.op not in (*COMPARISONS, "propto"):
+        return undecided("only =, inequalities and ∝ can be checked")
+    if link.op == "propto":
+        verdict = proportion.decide(problem, link)
+    elif optima.is_optimum(link.left) or optima.is_optimum(link.right):
+        verdict = optima.decide(problem, link)
+    else:
+        verdict = Comparison(problem, link).verdict()
+    if verdict.status is Status.UNDECIDED:
+        normaliser(problem, [t.fact for templates in problem.templates.values() for t in templates])
+    return verdict

@@ -1,0 +1,275 @@
+"""Definite integrals: split at kinks, change variable, and match the table, term by term.
+
+An integral that the table does not hold stays an atom, and is only known to be linear.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from symbolic_nll.kernel.algebra import antiderivatives, elementary, growth, normal, signs, sums
+from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
+from symbolic_nll.kernel.algebra.polynomial import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    monomial,
+    total,
+)
+from symbolic_nll.kernel.algebra.written import written
+from symbolic_nll.kernel.problem.derivatives import derivative
+from symbolic_nll.kernel.problem.primitives import infinite_sign, table
+from symbolic_nll.kernel.verdict import Undecidable, Undefined
+from symbolic_nll.syntax import tree
+from symbolic_nll.syntax.tree import Bind, Call, Neg, Node, Relation, Symbol
+
+if TYPE_CHECKING:
+    from symbolic_nll.kernel.algebra.normal import End, Normaliser
+
+MAX_CHANGES = 7
+_U = Symbol("u")
+
+
+def value(nf: Normaliser, node: Bind) -> Poly:
+    """Any binder but a sum or product."""
+    if node.kind == "at":
+        return sums.at(nf, node, nf.value(node.domain[0]))
+    try:
+        if node.kind == "lim":
+            return _limit(nf, node)
+        if node.kind == "int" and len(node.domain) == 2:
+            return _definite(nf, node)
+        with nf.ranging(None, None, discrete=False) as x:
+            result = sums.opaque(nf, node.kind, sums.at(nf, node, x.poly), x, *_domain(nf, node))
+    except (signs.Contradiction, Undefined):
+        raise Undecidable("an integrand or a limit is not defined on its range") from None
+    return existing(nf, node, result)
+
+
+def _domain(nf: Normaliser, node: Bind) -> list[Poly]:
+    if any(isinstance(part, Relation | Call) for part in node.domain):
+        raise Undecidable(f"there is no rule for this {node.kind} inside a formula")
+    return [*map(nf.value, node.domain)]
+
+
+def existing(nf: Normaliser, node: Bind, result: Poly) -> Poly:
+    """An integral or series with no closed form exists if a multiple of it is on the left."""
+    unknown = total(c * monomial(m) for m, c in result.collect(is_unevaluated).items() if m)
+    if unknown and nf.mode is not normal.Mode.IGNORE:
+        seen = nf.defined.setdefault("integrals", [])
+        ratios = (nf.divide(unknown, other) for other, _ in seen if len(other.terms) < 30)
+        if nf.mode is normal.Mode.CHECK and all(
+            any(map(is_unevaluated, r.atoms())) for r in ratios
+        ):
+            nf.conditions[Relation("in", node, Call("reals", ()))] = None
+        seen.append((unknown, 0))
+    return result
+
+
+def is_unevaluated(atom: Atom) -> bool:
+    return atom.kind in ("int", "lim") or (atom.kind == "sum" and tree.INFINITY in atom.args)
+
+
+def _limit(nf: Normaliser, node: Bind) -> Poly:
+    """A second member of the domain is the side to come from; without it both must agree."""
+    side = infinite_sign(node.domain[0])
+    point = None if side else nf.value(node.domain[0])
+    sides = [side] if side else [nf.value(s).whole or 1 for s in node.domain[1:]] or [1, -1]
+    with nf.ranging(None, None, discrete=False) as x, nf.under(normal.Mode.IGNORE):
+        body = sums.at(nf, node, x.poly)
+        first, *others = (growth.limit(nf, body, x, point, each) for each in sides)
+    if first is None or any(other != first for other in others):
+        raise Undecidable("no rule finds this limit")
+    return first
+
+
+def _definite(nf: Normaliser, node: Bind) -> Poly:
+    sides = [infinite_sign(end) for end in node.domain]
+    low, high = (
+        None if side else nf.value(end) for side, end in zip(sides, node.domain, strict=True)
+    )
+    if sides[0] * sides[1] > 0:
+        raise Undecidable("both limits of an integral are the same infinity")
+    order = 1 if sides[0] < 0 or sides[1] > 0 else -1
+    if low is not None and high is not None:
+        if not high - low:
+            return ZERO
+        nf.wonder(high - low, POSITIVE)
+        order = elementary.orientation(nf, high - low)
+        if not order:
+            with nf.ranging(None, None, discrete=False) as x:
+                return existing(
+                    nf, node, sums.opaque(nf, "int", sums.at(nf, node, x.poly), x, low, high)
+                )
+    low, high = (low, high) if order > 0 else (high, low)
+    return existing(nf, node, _integral(nf, node, low, high, 0) * order)
+
+
+def _integral(nf: Normaliser, node: Bind, low: End, high: End, changes: int) -> Poly:
+    """Over low < x < high. The integrand need only be defined almost everywhere."""
+    with nf.ranging(low, high, discrete=False) as x:
+        mode = normal.Mode.IGNORE if nf.mode is normal.Mode.ASSUME else nf.mode
+        listed = {**nf.conditions}
+        with nf.under(mode), nf.scope():
+            body = sums.at(nf, node, x.poly)
+        assert isinstance(node.variable, Symbol)
+        for condition in [c for c in nf.conditions if c not in listed]:
+            if (
+                isinstance(condition, Relation)
+                and condition.op == "!="
+                and node.variable.name in tree.free_names(condition)
+            ):
+                del nf.conditions[condition]
+        kink = next(_kinks(nf, body, x, low, high), None)
+        if kink is None:
+            terms = body.by(x.args[0]).items()
+            return total(c * _term(nf, m, x, low, high, changes) for m, c in terms)
+    nf.conditions = listed
+    return _integral(nf, node, low, kink, changes) + _integral(nf, node, kink, high, changes)
+
+
+def _kinks(nf: Normaliser, body: Poly, x: Atom, low: End, high: End) -> Iterator[Poly]:
+    """Points inside the range where an absolute value, a case, a logarithm or a pole changes."""
+    poles = (
+        [x.poly] if any(atom == x and power < 0 for m in body.terms for atom, power in m) else []
+    )
+    for f in (
+        *(
+            a.args[0]
+            for a in body.deep_atoms()
+            if a.kind in ("abs", "holds", "log", "base", "turn")
+        ),
+        *poles,
+    ):
+        line = f.coefficients(x, deep=True)
+        if (
+            line
+            and len(line) == 2
+            and not nf.facts.has(f, NONZERO)
+            and nf.facts.has(line[1], NONZERO)
+        ):
+            root = nf.divide(-line[0], line[1])
+            gaps = [root - low] if low is not None else []
+            gaps += [high - root] if high is not None else []
+            if all(gaps) and all(nf.facts.has(gap, NONNEGATIVE) for gap in gaps):
+                yield root
+            for gap in gaps:
+                nf.wonder(gap, POSITIVE)
+
+
+def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: int) -> Poly:
+    try:
+        closed = antiderivatives.look_up(nf, m, x, low, high)
+        for pieces in (
+            _changes(nf, m, x, low, high) if closed is None and changes < MAX_CHANGES else ()
+        ):
+            closed = total(_changed(nf, m, x, *piece, changes) for piece in pieces)
+            if not any(map(is_unevaluated, closed.atoms())):
+                break
+            closed = None
+            changes += 3  # a second attempt must finish soon
+    except Undefined:
+        closed = None
+    if closed is not None:
+        return closed
+    ends = (Neg(tree.INFINITY) if low is None else low, tree.INFINITY if high is None else high)
+    return sums.opaque(nf, "int", monomial(m), x, *ends)
+
+
+# x as a formula in u, the values of the formula's other letters, and the range of u
+Piece = tuple[str, dict[str, Poly], "End", "End"]
+
+
+def _changed(
+    nf: Normaliser,
+    m: Monomial,
+    x: Atom,
+    path: str,
+    values: dict[str, Poly],
+    low: End,
+    high: End,
+    changes: int,
+) -> Poly:
+    stretch = tree.call("abs", derivative(table(path), _U))
+    u = Symbol(f"@u{changes}")
+    names: dict[Node, Node] = {Symbol(name): written(v) for name, v in values.items()} | {_U: u}
+    inner = Bind(
+        "at", Symbol(x.args[0]), (tree.substitute(table(path), names),), written(monomial(m))
+    )
+    integrand = tree.Mul((inner, tree.substitute(stretch, names)))
+    with nf.under(normal.Mode.IGNORE, {}):
+        return _integral(nf, Bind("int", u, (), integrand), low, high, changes + 1)
+
+
+def _changes(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End) -> Iterator[list[Piece]]:
+    """Changes of variable that bring a term nearer to the table, the likeliest first."""
+    name, shape = x.args[0], growth.shape_of(nf, m, x)
+    atoms = [atom for atom in monomial(m).deep_atoms() if name in atom.free]
+    if any(atom.kind in ("apply", "gamma", "int", "sum") for atom in atoms):
+        return
+    inside = [atom.args[0] for atom in atoms if atom.kind in ("base", "log")]
+    insides = [
+        *shape.powers,
+        shape.exponent,
+        *(a.args[-1] for a, _ in shape.others if a.kind != "holds"),
+    ]
+    power = shape.powers.get(x.poly, shape.powers.get(-x.poly, ZERO)).whole
+    movable = power is not None and power >= 0 and x.poly not in inside
+
+    def shifted(origin: Poly, side: int = 1) -> list[Piece]:
+        ends = [None if end is None else (end - origin) * side for end in (low, high)]
+        return [("a + b*u", {"a": origin, "b": ONE * side}, *ends[::side])]  # type: ignore[list-item]
+
+    rows = [row for f in (*inside, shape.exponent) if (row := f.coefficients(x, deep=True))]
+    roots = [
+        nf.divide(-r[0], r[1]) for r in rows if len(r) == 2 and r[0] and nf.facts.has(r[1], NONZERO)
+    ]
+    for row in rows if movable else ():
+        if len(row) == 3 and row[1] and nf.facts.has(row[2], NONZERO):
+            yield shifted(nf.divide(-row[1], row[2] * 2))
+            return
+    if movable and roots:
+        root = next((root for root in roots if root in (low, high)), roots[0])
+        yield shifted(root, elementary.orientation(nf, x.poly - root) or 1)
+        return
+    for inner in (
+        a for f in insides if isinstance(f, Poly) for a in f.deep_atoms() if a.kind == "exp"
+    ):
+        line = inner.args[0].coefficients(x, deep=True)
+        if movable and line and len(line) == 2 and (side := elementary.orientation(nf, line[1])):
+            rate = line[1] * side
+            if nf.facts.has(rate, POSITIVE):
+                lower, upper = (
+                    None if end is None else elementary.exp(nf, rate * end) for end in (low, high)
+                )
+                yield [("log(u)/a", {"a": rate}, lower or ZERO, upper)]
+                return
+    side = elementary.orientation(nf, x.poly)
+    if side < 0:
+        yield shifted(ZERO, -1)
+    elif side == 0 and low is None and high is None:
+        yield [("u", {}, ZERO, None), ("-u", {}, ZERO, None)]
+    elif side > 0 and low is not None and (not low or nf.facts.has(low, POSITIVE)):
+        yield from _on_half_line(nf, shape, x, low, high)
+
+
+def _on_half_line(
+    nf: Normaliser, shape: growth.Shape, x: Atom, low: Poly, high: End
+) -> Iterator[list[Piece]]:
+    """u = x**q where x stands only as that power, else u = log x."""
+    inner = [f for f in (*shape.powers, shape.exponent) if f != x.poly]
+    shapes = [growth.shape_of(nf, m, x) for f in inner for m in f.by(x.args[0]) if m]
+    if any(each.logs or each.others for each in shapes):
+        lower = elementary.log(nf, low) if low else None
+        yield [("exp(u)", {}, lower, None if high is None else elementary.log(nf, high))]
+        return
+    powers = {each.powers.get(x.poly, ZERO) for each in shapes}
+    if len(powers) == 1 and (q := powers.pop()) != ONE and nf.facts.has(q, NONZERO):
+        side = elementary.orientation(nf, q)
+        finite = [elementary.power(nf, end, q) if end else None for end in (low, high)]
+        lower, upper = finite[::side] if side else (None, None)
+        if side:
+            yield [("u**(1/q)", {"q": q}, lower or ZERO, upper)]

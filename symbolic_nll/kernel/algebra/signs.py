@@ -1,0 +1,246 @@
+"""Which signs a polynomial can take under what is known. An answer may be too wide, never too narrow.
+
+Known inequalities become bounds on atoms. A question is answered by factoring, and by putting
+one atom's bounds in its place, as in Fourier-Motzkin elimination.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from math import comb
+from typing import TYPE_CHECKING, NamedTuple
+
+from symbolic_nll.kernel.algebra import lemmas
+from symbolic_nll.kernel.algebra.masks import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    negated,
+    of_number,
+    of_power,
+    of_product,
+    of_sum,
+)
+from symbolic_nll.kernel.algebra.polynomial import Atom, Poly, primitive, product, total
+from symbolic_nll.kernel.work import spend
+
+if TYPE_CHECKING:
+    from symbolic_nll.kernel.algebra.normal import Normaliser
+
+MAX_DEPTH = 7
+MAX_QUESTIONS = 150
+
+
+class Contradiction(Exception):
+    """What is known cannot all be true."""
+
+
+class Bound(NamedTuple):
+    value: Poly
+    direction: int  # 1 if the atom lies above the value, -1 if below
+    strict: bool
+
+
+@dataclass
+class Facts:
+    nf: Normaliser
+    known: dict[Poly, int] = field(default_factory=dict)  # by primitive polynomial
+    bounds: dict[Atom, tuple[Bound, ...]] = field(default_factory=dict)
+    met: set[Atom] = field(default_factory=set)  # atoms whose own lemmas have been added
+    about_sums: list[Callable[[], None]] = field(default_factory=list)  # added when first needed
+    _answers: dict[Poly, int] = field(default_factory=dict)
+    _depth: int = 0
+    _questions: int = 0
+
+    def copy(self) -> Facts:
+        return Facts(
+            self.nf,
+            {**self.known},
+            {**self.bounds},
+            {*self.met},
+            [*self.about_sums],
+            {},
+            self._depth,
+        )
+
+    def learn(self, poly: Poly, mask: int) -> bool:
+        """Add that the sign of `poly` is in `mask`, and say whether that is news."""
+        before = self.signs(poly)
+        if before & mask == before:
+            return False
+        if not before & mask:
+            raise Contradiction
+        mask &= before
+        self._note(poly, mask)
+        unit, open_factors = self.essential(poly)
+        if not mask & NULL:
+            for f in open_factors:
+                self._note(f, NONZERO)
+            open_factors = {f: k for f, k in open_factors.items() if k % 2}
+        core = product(f**k for f, k in open_factors.items())
+        if core.number is None:
+            self._constrain(core, mask if unit > 0 else negated(mask))
+        return True
+
+    def essential(self, poly: Poly) -> tuple[int, dict[Poly, int]]:
+        """A unit and powers of factors whose product has the sign of `poly`."""
+        content, factors = self.nf.factor(poly)
+        unit, kept = 1 if content > 0 else -1, {}
+        for f, power in factors.items():
+            mask = of_power(self.signs(f), power)
+            if mask == NEGATIVE:
+                unit = -unit
+            elif mask != POSITIVE:
+                kept[f] = 1 if isinstance(power, int) and power % 2 else 2
+        return unit, kept
+
+    def _note(self, poly: Poly, mask: int) -> None:
+        content, key = primitive(poly)
+        self.known[key] = self.known.get(key, ANY) & (mask if content > 0 else negated(mask))
+        self._answers = {}
+        if not self.known[key]:
+            raise Contradiction
+
+    def _constrain(self, poly: Poly, mask: int) -> None:
+        self._note(poly, mask)
+        for direction, excluded in ((1, NEGATIVE), (-1, POSITIVE)):
+            if mask & excluded:
+                continue
+            above, strict = poly * direction, not mask & NULL
+            if strict and self.nf.is_integer(above):
+                above, strict = above - 1, False
+            for atom in reversed(above.atoms()):
+                line = above.coefficients(atom)
+                if line and len(line) == 2 and (slope := line[1].number):
+                    self.bound(atom, Bound(line[0] * (-1 / slope), 1 if slope > 0 else -1, strict))
+                    break
+
+    def bound(self, atom: Atom, new: Bound) -> None:
+        older = self.bounds.get(atom, ())
+        if new in older:
+            return
+        spend(20)
+        self.bounds[atom] = (*older, new)
+        self._answers = {}
+        for old in older:
+            if old.direction != new.direction:
+                gap = (old.value - new.value) * new.direction
+                self.learn(gap, POSITIVE if old.strict or new.strict else NONNEGATIVE)
+
+    def has(self, poly: Poly, mask: int) -> bool:
+        return not self.signs(poly) & ~mask
+
+    def signs(self, poly: Poly) -> int:
+        if (value := poly.number) is not None:
+            return of_number(value)
+        if poly in self._answers:
+            return self._answers[poly]
+        self._meet(poly)
+        self._questions = self._questions + 1 if self._depth else 0
+        mask = ANY
+        self._depth += 1
+        try:
+            for answer in self._arguments(poly):
+                mask &= answer
+                if mask in (POSITIVE, NEGATIVE, NULL):
+                    break
+        finally:
+            self._depth -= 1
+        if not mask:
+            raise Contradiction
+        if not self._depth or poly.atom or mask in (POSITIVE, NEGATIVE):
+            self._answers[poly] = mask
+        return mask
+
+    def _meet(self, poly: Poly) -> None:
+        depth, self._depth = self._depth, 0
+        try:
+            for atom in poly.atoms():
+                if atom not in self.met:
+                    self.met.add(atom)
+                    lemmas.introduce(self.nf, atom)
+                while atom.kind == "sum" and self.about_sums:
+                    self.about_sums.pop()()
+        finally:
+            self._depth = depth
+
+    def _arguments(self, poly: Poly) -> Iterator[int]:
+        """Ever more costly arguments, each of which narrows the signs."""
+        spend(5 * len(poly.terms))
+        content, key = primitive(poly)
+        yield of_product(of_number(content), self.known.get(key, ANY))
+        atom = poly.atom
+        if atom is None:
+            yield reduce(of_sum, map(self._of_term, poly.terms.items()))
+            if len(poly.terms) == 1:
+                return
+        if self._depth > MAX_DEPTH or (self._questions > MAX_QUESTIONS and atom is None):
+            return
+        if atom is None:
+            if not poly.free:
+                yield lemmas.numerically(poly)
+            content, factors = self.nf.factor(poly)
+            if factors != {key: 1}:
+                masks = (of_power(self.signs(f), power) for f, power in factors.items())
+                yield reduce(of_product, masks, of_number(content))
+                if any(power < 0 for power in factors.values()):
+                    return
+        for each in reversed(poly.atoms()):
+            if (row := poly.coefficients(each)) and (each in self.bounds or len(row) > 2):
+                yield from self._eliminate(each, row)
+                break
+        if atom is None:
+            yield from lemmas.comparisons(self.nf, poly)
+
+    def _of_term(self, term: tuple[Iterable[tuple[Atom, object]], object]) -> int:
+        masks = (of_power(self.signs(atom.poly), power) for atom, power in term[0])
+        return reduce(of_product, masks, of_number(term[1]))
+
+    def _eliminate(self, atom: Atom, row: list[Poly]) -> Iterator[int]:
+        """Signs of a polynomial in `atom`, from its Taylor or Bernstein coefficients at bounds."""
+        bounds, degree = self.bounds.get(atom, ()), len(row) - 1
+        for value, direction, strict in bounds:
+            taylor = (
+                total(
+                    row[k] * value ** (k - j) * (comb(k, j) * direction**j)
+                    for k in range(j, degree + 1)
+                )
+                for j in range(degree + 1)
+            )
+            yield self._agreeing(taylor, [] if strict else [0])
+        for low in (b for b in bounds if b.direction > 0):
+            for high in (b for b in bounds if b.direction < 0):
+                if degree <= 6:
+                    closed = [0] * (not low.strict) + [degree] * (not high.strict)
+                    yield self._agreeing(_bernstein(row, low.value, high.value), closed)
+        if degree == 2 and (lead := self.signs(row[2])) in (POSITIVE, NEGATIVE):
+            gap = self.signs(row[2] * row[0] * 4 - row[1] * row[1])
+            yield lead if gap == POSITIVE else ANY if gap & NEGATIVE else lead | NULL
+        if degree > 1 and not any(row[1::2]):
+            yield self._agreeing(iter(row[::2]), [0])
+
+    def _agreeing(self, coefficients: Iterator[Poly], attained: list[int]) -> int:
+        """Signs of a sum with positive weights; at an attained end only one coefficient counts."""
+        masks, mask = [], NULL
+        for coefficient in coefficients:
+            masks.append(self.signs(coefficient))
+            mask = of_sum(mask, masks[-1])
+            if mask & NONZERO == NONZERO:
+                return ANY
+        return reduce(int.__or__, (masks[end] for end in attained), mask)
+
+
+def _bernstein(row: list[Poly], low: Poly, high: Poly) -> Iterator[Poly]:
+    """The coefficients in t of (1 + t)**n p((low + high t)/(1 + t))."""
+    n = len(row) - 1
+    for j in range(n + 1):
+        yield total(
+            row[k] * low ** (k - i) * high**i * (comb(k, i) * comb(n - k, j - i))
+            for k in range(n + 1)
+            for i in range(min(j, k) + 1)
+        )

@@ -1,0 +1,189 @@
+"""Sums and products over an index. A sum is linear, and each monomial's sum is one atom."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from symbolic_nll.kernel.algebra import elementary, series, signs
+from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, NULL, POSITIVE
+from symbolic_nll.kernel.algebra.polynomial import (
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    monomial,
+    product,
+    times,
+    total,
+)
+from symbolic_nll.kernel.algebra.ring import height
+from symbolic_nll.kernel.algebra.written import atom_tree, written
+from symbolic_nll.kernel.verdict import Undecidable, Undefined
+from symbolic_nll.syntax import tree
+from symbolic_nll.syntax.tree import Bind, Mul, Node, Symbol
+
+if TYPE_CHECKING:
+    from symbolic_nll.kernel.algebra.normal import Normaliser
+
+MAX_WRITTEN_OUT = 200
+
+
+def value(nf: Normaliser, node: Bind) -> Poly:
+    low = nf.value(node.domain[0])
+    high = None if node.domain[1] == tree.INFINITY else nf.value(node.domain[1])
+    if not (nf.is_integer(low) and (high is None or nf.is_integer(high))):
+        raise Undecidable("the limits of a sum are not known to be whole numbers")
+    length = None if high is None else high - low + 1
+    combine = total if node.kind == "sum" else product
+    if length is not None and length.whole is not None and length.whole <= MAX_WRITTEN_OUT:
+        return combine([at(nf, node, low + k) for k in range(length.whole)])
+    if length is not None and nf.facts.has(-length, NONNEGATIVE):
+        return combine([])
+    try:
+        with nf.ranging(low, high, discrete=True) as index:
+            body = at(nf, node, index.poly)
+            if node.kind == "prod":
+                body, flips = elementary.log(nf, body), elementary.negatives(nf, body)
+    except (signs.Contradiction, Undefined):
+        raise Undecidable("a term of a sum or product is undefined or zero") from None
+    if high is None:
+        if node.kind == "prod":
+            raise Undecidable("there is no rule for infinite products")
+        return series.infinite(nf, node, body, index, low)
+    result = _linear(nf, body, index, low, high)
+    if node.kind == "prod":
+        sign = elementary.parity(nf, _linear(nf, flips, index, low, high))
+        return elementary.exp(nf, result) * sign
+    if len(result.terms) > 1:
+        nf.facts.about_sums.append(partial(_inherit_sign, nf, result, body, index, low, high))
+    return result
+
+
+def at(nf: Normaliser, node: Bind, point: Poly) -> Poly:
+    assert isinstance(node.variable, Symbol)
+    with nf.under(nf.mode, nf.env | {node.variable.name: point}):
+        return nf.value(node.body)
+
+
+def _inherit_sign(
+    nf: Normaliser, result: Poly, body: Poly, index: Atom, low: Poly, high: Poly
+) -> None:
+    """A sum of squares is not negative, though its expansion no longer shows it."""
+    with nf.ranging(low, high, discrete=True) as again:
+        mask = nf.facts.signs(body if again == index else nf.put(body, index.args[0], again.poly))
+    if mask & NONZERO != NONZERO:
+        nf.facts.learn(result, mask if nf.facts.has(high - low, NONNEGATIVE) else mask | NULL)
+
+
+def _linear(nf: Normaliser, body: Poly, index: Atom, low: Poly, high: Poly) -> Poly:
+    ordered = nf.facts.has(high - low + 1, NONNEGATIVE)
+    if not ordered:
+        nf.wonder(high - low + 1, POSITIVE)
+    with nf.reserving(index):
+        return total(
+            c
+            * (
+                _one(nf, m, index, low, high)
+                if ordered
+                else opaque(nf, "sum", monomial(m), index, low, high)
+            )
+            for m, c in body.by(index.args[0]).items()
+        )
+
+
+def _one(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly) -> Poly:
+    """The sum of one monomial, over a range with high >= low - 1."""
+    if not m:
+        return high - low + 1
+    name, term = index.args[0], monomial(m)
+    for atom, _ in m:
+        line = atom.args[0].coefficients(index, deep=True) if atom.kind == "holds" else None
+        if line and atom.args[1] == NULL and line[1:] in ([ONE], [-ONE]) and nf.is_integer(line[0]):
+            point = -line[0] * line[1]  # Kronecker's delta picks out one term
+            inside = (
+                elementary.indicator(nf, gap, NONNEGATIVE) for gap in (point - low, high - point)
+            )
+            return product(inside) * nf.put(term, name, point)
+    try:
+        closed = series.finite(nf, m, index, low, high)
+        return _standard(nf, term, index, low, high) if closed is None else closed
+    except Undefined:
+        return opaque(nf, "sum", term, index, low, high)
+
+
+def _standard(nf: Normaliser, term: Poly, index: Atom, low: Poly, high: Poly) -> Poly:
+    """Shift the index so that x_{i+1} is x_i, and measure every range from 1."""
+    offsets = [
+        (arg - index.poly).whole
+        for atom in term.deep_atoms()
+        if atom.kind in ("symbol", "apply")
+        for arg in atom.args
+        if isinstance(arg, Poly)
+    ]
+    shift = min((offset for offset in offsets if offset is not None), default=0)
+    if shift:
+        term = nf.put(term, index.args[0], index.poly - shift)
+    return _prefix(nf, term, index, high + shift) - _prefix(nf, term, index, low + (shift - 1))
+
+
+def _prefix(nf: Normaliser, term: Poly, index: Atom, end: Poly) -> Poly:
+    """F(end), where F(0) = 0 and F(n) - F(n - 1) is the term at n."""
+    name, extra = index.args[0], int(end.terms.get((), 0))
+    extra = extra if abs(extra) <= MAX_WRITTEN_OUT else 0
+    core = end - extra
+    if core and not nf.facts.has(core, NONNEGATIVE):
+        raise Undefined
+    peeled = total(
+        nf.put(term, name, core + k) for k in range(min(extra, 0) + 1, max(extra, 0) + 1)
+    )
+    if extra < 0:
+        peeled = -peeled
+    if not core:
+        return peeled
+    return peeled + total(c * _ordered(nf, m, index, core) for m, c in term.by(name).items())
+
+
+def _ordered(nf: Normaliser, m: Monomial, index: Atom, high: Poly) -> Poly:
+    """A double sum takes the order of summation in which it was first met."""
+    atom = opaque(nf, "sum", monomial(m), index, ONE, high)
+    inner = [a for a, power in m if a.kind == "sum" and power == 1]
+    if len(inner) != 1 or nf.memo.get("swapping"):
+        return nf.memo.setdefault(("order", atom), atom) if inner else atom  # type: ignore[no-any-return]
+    if ("order", atom) not in nf.memo:
+        nf.memo["swapping"] = True
+        try:
+            swapped = _swapped(m, inner[0], index, high)
+            nf.memo["order", atom] = nf.quietly(swapped) if swapped else atom
+        finally:
+            nf.memo["swapping"] = False
+    result: Poly = nf.memo["order", atom]
+    return result
+
+
+def _swapped(m: Monomial, inner: Atom, index: Atom, high: Poly) -> Node | None:
+    body, first, last, name = inner.args
+    i, j = atom_tree(index), Symbol("@swapped")
+    rest = written(monomial(times(m, ((inner, -1),))))
+    summand = Mul((rest, tree.substitute(written(body), {Symbol(name): j})))
+    if not index.free & (first.free | last.free):
+        across = Bind("sum", i, (tree.ONE, written(high)), summand)
+        return Bind("sum", j, (written(first), written(last)), across)
+    if (first, last) == (ONE, index.poly):
+        return Bind(
+            "sum", j, (tree.ONE, written(high)), Bind("sum", i, (j, written(high)), summand)
+        )
+    return None
+
+
+def opaque(nf: Normaliser, kind: str, body: Poly, variable: Atom, *domain: object) -> Poly:
+    """The atom of a sum or integral, with its variable named after how deeply it nests."""
+    name = f"#{variable.args[0][1]}{height(body)}"
+    renamed = nf.put(body, variable.args[0], nf.intern("symbol", name, 0, name=name).poly)
+    if kind not in ("sum", "int"):
+        return nf.atom(kind, nf.cancel(renamed), *domain, name, binds=[name])
+    atoms = (
+        (c, nf.atom(kind, monomial(m), *domain, name, binds=[name]))
+        for m, c in renamed.by(name).items()
+    )
+    return total(c * atom for c, atom in atoms)

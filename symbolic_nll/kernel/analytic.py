@@ -1,0 +1,100 @@
+"""Values of integrals, series, limits and expectations at a sample point."""
+
+from dataclasses import replace
+
+from flint import fmpq
+
+from symbolic_nll.kernel.algebra.integrals import is_unevaluated
+from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
+from symbolic_nll.kernel.algebra.signs import Contradiction
+from symbolic_nll.kernel.algebra.written import rational, written
+from symbolic_nll.kernel.numeric import quadrature
+from symbolic_nll.kernel.numeric.evaluate import Evaluator
+from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
+from symbolic_nll.kernel.problem.primitives import family, infinite_sign
+from symbolic_nll.kernel.verdict import TooLarge, Undecidable
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    PI,
+    Apply,
+    Bind,
+    Call,
+    Node,
+    Symbol,
+    free_names,
+    substitute,
+    walk,
+)
+
+
+def is_analytic(node: Node) -> bool:
+    """Whether it takes more than finitely many operations to evaluate."""
+    if not isinstance(node, Bind):
+        return False
+    return node.kind in ("int", "lim") or len(node.domain) != 2 or INFINITY in node.domain
+
+
+def by_table(evaluator: Evaluator, node: Node) -> Real:
+    """Rigorous: the closed form once the point's numbers are put in."""
+    assert evaluator.point
+    problem, free = evaluator.point.problem, free_names(node)
+    arrays = {n.args[0] for n in walk(node) if isinstance(n, Call) and n.name == "array"}
+    heads = {n.function for n in walk(node) if isinstance(n, Apply)}
+    values: dict[Node, Node] = {}
+    for symbol in dict.fromkeys(walk(node)):
+        known = (
+            isinstance(symbol, Symbol)
+            and free_names(symbol) <= free
+            and symbol not in (PI, INFINITY, *arrays, *heads)
+        )
+        if known and not (isinstance(node, Call) and family(symbol) in problem.random):
+            if isinstance(value := evaluator.value(symbol), fmpq):
+                values[symbol] = rational(value)
+    try:
+        nf = Normaliser(replace(problem, may_add_conditions=False))
+        with nf.under(Mode.CHECK):
+            closed = nf.value(substitute(node, values))
+    except TooLarge:
+        raise
+    except (Contradiction, Undecidable):
+        raise Imprecise from None
+    if nf.conditions or any(
+        is_unevaluated(a) or a.kind in ("E", "min", "max") or a.kind.startswith("arg")
+        for a in closed.deep_atoms()
+    ):
+        raise Imprecise
+    finite = Evaluator(evaluator.point)
+    finite.env = evaluator.env
+    return finite.value(written(closed))
+
+
+def by_quadrature(evaluator: Evaluator, node: Node) -> Real:
+    """An estimate that owes nothing to the table, wherever there is a way to make one."""
+    if isinstance(node, Bind) and node.kind in ("int", "sum") and len(node.domain) == 2:
+        if node.kind == "sum" and node.domain[1] != INFINITY:
+            raise Imprecise
+        return quadrature.estimate(evaluator, node)
+    return by_table(evaluator, node)
+
+
+def by_probing(evaluator: Evaluator, node: Node) -> Real:
+    """Any linear stand-in, which shows only that an arbitrary integrand can be defined."""
+    if not isinstance(node, Bind) or not isinstance(node.variable, Symbol):
+        if isinstance(node, Call) and evaluator.point:
+            return evaluator.point.expectation(evaluator, node)
+        raise Imprecise
+    if not (len(node.domain) != 2 or any(isinstance(n, Apply) for n in walk(node.body))):
+        return by_table(evaluator, node)
+    ends = [
+        evaluator.value(end)
+        for end in node.domain
+        if len(node.domain) == 2 and not infinite_sign(end)
+    ]
+    if node.kind == "sum" or len(ends) == 2:
+        inside = ends[0] if node.kind == "sum" else (ends[0] + ends[1]) / 2
+    else:
+        inside = ends[0] + (-1 if infinite_sign(node.domain[0]) else 1) if ends else fmpq(1, 3)
+    assert evaluator.point
+    if node.variable.name in evaluator.point.problem.shapes:
+        return evaluator.value(node.body)
+    return evaluator.at(node.body, node.variable.name, inside)

@@ -1,0 +1,195 @@
+"""The verdict on an equation or inequality. A proof must also survive the sample points."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from symbolic_nll.kernel import analytic
+from symbolic_nll.kernel.numeric.sampling import Infinite, Outcome, Sampler, Trial
+from symbolic_nll.kernel.numeric.scalars import Imprecise
+from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
+from symbolic_nll.kernel.problem.primitives import shown
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.kernel.prove import Proof, Prover
+from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
+from symbolic_nll.kernel.work import allowance
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
+from symbolic_nll.syntax.tree import Call, Relation, substitute, walk
+
+QUICK = range(4)
+THOROUGH = range(4, 120)
+BUG = "the proof and a sample point disagree; please report this as a bug in symbolic-nll"
+
+
+def proved(problem: Problem, proof: Proof) -> Verdict:
+    needed = dict.fromkeys(
+        substitute(shown(c), problem.originals) for c in (*problem.conditions, *proof.conditions)
+    )
+    if not needed:
+        return Verdict(Status.PROVED, proof.method)
+    reason = f"{proof.method}, provided that {' and '.join(map(plain, needed))}"
+    return Verdict(Status.CONDITIONAL, reason, (*map(latex, needed),))
+
+
+def undecided(reason: str) -> Verdict:
+    return Verdict(Status.UNDECIDED, reason)
+
+
+def refuted(problem: Problem, verdict: Verdict) -> Verdict:
+    if problem.doubts:
+        return undecided(f"it fails as read, but {problem.doubts[0]}")
+    return verdict
+
+
+class Comparison:
+    def __init__(self, problem: Problem, claim: Relation) -> None:
+        self.problem, self.claim, self.sampler = problem, claim, Sampler(problem)
+        nodes = list(walk(claim, *problem.facts))
+        expectations = problem.laws and any(isinstance(n, Call) and n.name == "E" for n in nodes)
+        self.analytic = bool(expectations) or any(map(analytic.is_analytic, nodes))
+        self.trials: list[Trial] = []  # rigorous ones
+        self.obstacle = ""
+
+    def verdict(self) -> Verdict:
+        if not self.analytic and self._search(QUICK) and not self.problem.lenient:
+            return self._refutation()
+        proof = None if self._having(Outcome.DIFFERS) else self._proof()
+        if proof and (verdict := self._checked(proof)):
+            return verdict
+        if self.problem.lenient:
+            self._search(
+                range(0 if self.analytic else 4, 4 if self.analytic else 12), keep_going=True
+            )
+        else:
+            self._search(range(12) if self.analytic else THOROUGH)
+        return self._refutation() if self._having(Outcome.DIFFERS) else self._unproved()
+
+    def _having(self, outcome: Outcome) -> list[Trial]:
+        return [trial for trial in self.trials if trial.outcome is outcome]
+
+    def _tried(
+        self, turns: Iterable[int], infinite: Infinite, slack: float = 1e-25
+    ) -> Iterable[Trial]:
+        try:
+            with allowance(600_000):
+                yield from self.sampler.trials(self.claim, list(turns), infinite, slack)
+        except Undecidable as error:
+            self.obstacle = self.obstacle or str(error)
+
+    def _search(
+        self, turns: Iterable[int], *, keep_going: bool = False, until: Outcome = Outcome.DIFFERS
+    ) -> bool:
+        for trial in (trials := iter(self._tried(turns, analytic.by_table))):
+            self.trials.append(trial)
+            if trial.outcome in (until, Outcome.DIFFERS) and not keep_going:
+                getattr(trials, "close")()  # noqa: B009
+                break
+        return bool(self._having(Outcome.DIFFERS))
+
+    def _estimates(self, count: int, infinite: Infinite = analytic.by_quadrature) -> list[Trial]:
+        trials = self._tried((1, 0, 2, 4, 5, 6, 8, 9), infinite, 1e-3)
+        try:
+            return list(islice(trials, count))
+        finally:
+            getattr(trials, "close")()  # noqa: B009
+
+    def _proof(self) -> Proof | None:
+        try:
+            with allowance():
+                proof = Prover(self.problem).prove(self.claim)
+            if proof is None and self.problem.lenient:
+                with allowance():
+                    return prove_for_ordinary_values(
+                        self.problem, lambda p: Prover(p).prove(self.claim)
+                    )
+        except Undecidable as error:
+            self.obstacle = str(error)
+            return None
+        return proof
+
+    def _checked(self, proof: Proof) -> Verdict | None:
+        """The verdict that a proof earns, or None if it turns out to be empty."""
+        if self.analytic:
+            outcomes = [trial.outcome for trial in self._estimates(1)]
+            if outcomes and Outcome.AGREES not in outcomes:
+                outcomes += [trial.outcome for trial in self._estimates(3)]
+            if Outcome.AGREES in outcomes:
+                return proved(self.problem, proof)
+            if Outcome.DIFFERS in outcomes:
+                return None if proof.conditions else undecided(BUG)
+            probes = self._estimates(4, analytic.by_probing)
+            defined = any(trial.outcome is not Outcome.RIGHT_UNDEFINED for trial in probes)
+            return proved(self.problem, proof) if defined else None
+        if proof.conditions:
+            self._search(THOROUGH[:40] if not self.problem.lenient else THOROUGH[:4])
+        if not self._having(Outcome.AGREES):
+            self._search(THOROUGH, until=Outcome.AGREES)
+        if self._having(Outcome.DIFFERS) or (
+            self._having(Outcome.RIGHT_UNDEFINED) and not proof.conditions
+        ):
+            return None if proof.conditions else undecided(BUG)
+        if any(_is_inside(trial, proof) for trial in self._having(Outcome.AGREES)):
+            return proved(self.problem, proof)
+        return None
+
+    def _refutation(self) -> Verdict:
+        trial = self._having(Outcome.DIFFERS)[0]
+        if self.problem.lenient and self._having(Outcome.AGREES):
+            where = trial.counterexample().where
+            return undecided(
+                f"it holds at some points but not at {where}; state the conditions that it needs"
+            )
+        if self.analytic and (estimates := self._estimates(3)):
+            if all(each.outcome is Outcome.AGREES for each in estimates) and self._contradicted(
+                trial
+            ):
+                return undecided(BUG)
+        reason = "the two sides differ" if self.claim.op == "=" else "the inequality fails"
+        return refuted(
+            self.problem, Verdict(Status.REFUTED, reason, counterexample=trial.counterexample())
+        )
+
+    def _contradicted(self, trial: Trial) -> bool:
+        """Whether quadrature at the same point finds another value than the table did."""
+        trial.evaluator.infinite = analytic.by_quadrature
+        try:
+            pairs = ((self.claim.left, trial.left), (self.claim.right, trial.right))
+            gaps = [trial.evaluator.value(side) - value for side, value in pairs]
+            return any(gap > 1e-20 or gap < -1e-20 for gap in gaps)
+        except (Imprecise, Undefined, Undecidable):
+            return False
+
+    def _unproved(self) -> Verdict:
+        trials = self.trials
+        if self.analytic and len(self._having(Outcome.AGREES)) < 3:
+            trials = self._estimates(3)
+        obstacle = self.obstacle or "no rule proves it"
+        for trial in trials:
+            if trial.outcome is Outcome.DIFFERS:
+                return undecided(
+                    f"{obstacle}; an estimate that is not rigorous suggests that it fails {trial.counterexample()}"
+                )
+        if agreeing := sum(trial.outcome is Outcome.AGREES for trial in trials):
+            if (
+                self.obstacle.startswith(("this needs more", "a power has", "the expansion"))
+                and agreeing < 3
+            ):
+                return undecided(obstacle)
+            return Verdict(
+                Status.TESTED, f"it holds at all {agreeing} points tried, but {obstacle}"
+            )
+        if self.obstacle or self.analytic:
+            return undecided(self.obstacle or "no rule proves it, and it could not be evaluated")
+        if not self.sampler.feasible:
+            return undecided("no point was found that meets all of the assumptions")
+        return undecided("no point was found where both sides are defined")
+
+
+def _is_inside(trial: Trial, proof: Proof) -> bool:
+    """sqrt(-x) = sqrt(x) is not worth a condition that only x = 0 meets."""
+    try:
+        closed = (c for c in proof.conditions if isinstance(c, Relation) and c.op == ">=")
+        return all(trial.evaluator.holds(replace(condition, op=">")) for condition in closed)
+    except (Imprecise, Undefined):
+        return False

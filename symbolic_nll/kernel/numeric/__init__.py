@@ -1,0 +1,1 @@
+"""Values at sample points, in exact rationals and Arb balls."""

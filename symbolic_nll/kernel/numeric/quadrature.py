@@ -1,0 +1,111 @@
+"""Estimates of integrals and series. They are not rigorous, so they never prove or refute."""
+
+from collections.abc import Callable
+from functools import cache
+from heapq import heappop, heappush
+from math import fsum
+
+from flint import arb, fmpq
+
+from symbolic_nll.kernel.numeric.evaluate import Evaluator
+from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
+from symbolic_nll.kernel.problem.primitives import infinite_sign
+from symbolic_nll.kernel.verdict import Undefined
+from symbolic_nll.syntax.tree import Bind, Call, Node, Number, Relation, Symbol, free_names, rebuild
+
+TOLERANCE = 1e-7
+REACH = 4.5  # in t, where x is about exp(70)
+MAX_PIECES = 120
+MAX_TERMS = 600
+
+
+def estimate(evaluator: Evaluator, node: Bind) -> Real:
+    assert isinstance(node.variable, Symbol)
+    name, fixed = node.variable.name, {}
+    body = _folded(evaluator, node.body, name, fixed)
+    with evaluator.binding(fixed):
+        if node.kind == "sum":
+            return _series(
+                lambda k: evaluator.at(body, name, fmpq(k)), evaluator.whole(node.domain[0])
+            )
+        low, high = (infinite_sign(end) or arb(evaluator.value(end)) for end in node.domain)
+        return _integral(lambda x: evaluator.at(body, name, x), low, high)
+
+
+def _folded(evaluator: Evaluator, node: Node, name: str, fixed: dict[str, Real]) -> Node:
+    """The tree with what does not depend on the variable worked out once."""
+    if isinstance(node, Bind | Number) or (isinstance(node, Call) and node.name in ("array", "E")):
+        return node
+    if (
+        name in free_names(node)
+        or isinstance(node, Relation)
+        or (isinstance(node, Call) and node.name in ("and", "or"))
+    ):
+        return rebuild(node, lambda child: _folded(evaluator, child, name, fixed))
+    try:
+        fixed[key := f"{name}:{len(fixed)}"] = evaluator.value(node)
+    except Undefined:
+        return node  # it may stand in a case that is never taken
+    return Symbol(key)
+
+
+def _series(term: Callable[[int], Real], start: int) -> Real:
+    total, size, small = arb(0), 0.0, 0
+    for k in range(start, start + MAX_TERMS):
+        total += (value := arb(term(k)))
+        size += abs(float(value))
+        small = small + 1 if abs(float(value)) < size * 1e-14 else 0
+        if small >= 12:
+            return arb(total.mid(), size * TOLERANCE)
+    raise Imprecise
+
+
+@cache
+def _rule(order: int) -> list[tuple[float, float]]:
+    return [(*map(float, arb.legendre_p_root(order, k, weight=True)),) for k in range(order)]  # type: ignore[misc]
+
+
+def _integral(f: Callable[[Real], Real], low: Real, high: Real) -> Real:
+    """A double-exponential change of variable tames the ends, and bisection finds the kinks."""
+    if isinstance(low, int) and low == high:
+        raise Undefined
+
+    def g(t: float) -> float:
+        s, ds = arb(t).sinh() * 1.5, arb(t).cosh() * 1.5
+        if isinstance(low, int) and isinstance(high, int):
+            x, dx = s.sinh(), s.cosh() * high
+        elif isinstance(low, int) or isinstance(high, int):
+            end, side, order = (low, high, high) if isinstance(high, int) else (high, low, -low)
+            x, dx = end + s.exp() * side, s.exp() * order
+        else:
+            x, dx = low + (high - low) / (1 + (-2 * s).exp()), (high - low) / (2 * s.cosh() ** 2)
+        try:
+            return float((f(x) * dx * ds).mid())
+        except Imprecise:
+            if abs(t) < 2:
+                raise
+            return 0.0
+
+    def piece(a: float, b: float) -> tuple[float, float, float, float]:
+        """Minus the error, the value, and the ends."""
+        coarse, fine = (
+            (b - a) / 2 * fsum(w * g((a + b + (b - a) * x) / 2) for x, w in _rule(n))
+            for n in (5, 9)
+        )
+        return -abs(fine - coarse), fine, a, b
+
+    cuts = [-REACH, -3, -2, -1.2, -0.55, 0.01, 0.6, 1.25, 2, 3, REACH]
+    try:
+        pieces = sorted(piece(a, b) for a, b in zip(cuts, cuts[1:], strict=False))
+        while len(pieces) < MAX_PIECES:
+            size = fsum(abs(value) for _, value, _, _ in pieces)
+            if -fsum(error for error, *_ in pieces) <= size * TOLERANCE * 3:
+                if not 1e-30 < size < 1e30 or abs(g(REACH)) + abs(g(-REACH)) > size * TOLERANCE:
+                    break
+                return arb(fsum(value for _, value, _, _ in pieces), size * TOLERANCE * 30)
+            _, _, a, b = heappop(pieces)
+            heappush(pieces, piece(a, (a + b) / 2))
+            heappush(pieces, piece((a + b) / 2, b))
+    except (OverflowError, ValueError):
+        pass
+    raise Imprecise

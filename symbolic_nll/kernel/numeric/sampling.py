@@ -1,0 +1,176 @@
+"""The points at which a claim is tried, each checked against every assumption."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
+
+from flint import arb, fmpq
+
+from symbolic_nll.kernel.numeric import constraints
+from symbolic_nll.kernel.numeric.describe import describe, sides
+from symbolic_nll.kernel.numeric.evaluate import ALLOWED, Evaluator, Value, entries
+from symbolic_nll.kernel.numeric.points import PLAIN_ROUNDS, NeedsFormula, Point, limits_of
+from symbolic_nll.kernel.numeric.scalars import Imprecise, Real, sign_of
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.kernel.verdict import Counterexample, Undefined
+from symbolic_nll.syntax.tree import (
+    ZERO,
+    Call,
+    Node,
+    Number,
+    Relation,
+    free_names,
+    number,
+    subtract,
+    walk,
+)
+
+T = TypeVar("T")
+_OFF_KINK = (ZERO, ZERO, *(number(Fraction(side, size)) for side in (1, -1) for size in (2, 10**6)))
+Infinite = Callable[[Evaluator, Node], Real]
+
+
+class Outcome(Enum):
+    AGREES = auto()
+    DIFFERS = auto()
+    RIGHT_UNDEFINED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    outcome: Outcome
+    evaluator: Evaluator
+    left: Value
+    right: Value = None
+
+    def counterexample(self) -> Counterexample:
+        assert self.evaluator.point
+        values = (
+            (*sides(self.left, self.left)[:1], "undefined")
+            if self.right is None
+            else sides(self.left, self.right)
+        )
+        return Counterexample(describe(self.evaluator.point), *values)
+
+
+class Sampler:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.limits = problem, limits_of(problem)
+        self.smooth: set[str] = set()
+        self.equations = [f for f in problem.facts if isinstance(f, Relation) and f.op == "="]
+        self.general_equations = any(
+            t.fact.op == "=" for ts in problem.templates.values() for t in ts
+        )
+        self.feasible = False  # whether any point has met the assumptions
+
+    @cached_property
+    def special(self) -> list[fmpq]:
+        """Just beyond each number in the claim, where a maximum or a case may turn."""
+        values = []
+        for node in walk(self.problem.claim):
+            if not isinstance(node, Relation) and (
+                isinstance(node, Number) or not free_names(node)
+            ):
+                try:
+                    values += [v for v in [Evaluator().value(node)] if isinstance(v, fmpq) and v]
+                except (Imprecise, Undefined):
+                    continue
+            if len(values) > 30:
+                break
+        return [
+            v * scale
+            for v in dict.fromkeys(values)
+            for scale in (1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2))
+        ]
+
+    @cached_property
+    def kinks(self) -> list[Node]:
+        found: list[Node] = []
+        for node in walk(self.problem.claim):
+            match node:
+                case Call("abs" | "sign" | "floor", (inner,)):
+                    found.append(inner)
+                case Call("max" | "min", (left, right, *_)) | Relation(_, left, right):
+                    found.append(subtract(left, right))
+        return found
+
+    def at(
+        self, turn: int, compute: Callable[[Evaluator], T], infinite: Infinite | None = None
+    ) -> T | None:
+        """`compute` at one point; None if it is undefined there or the point fails an assumption."""
+        while True:
+            point = Point(
+                self.problem,
+                self.limits,
+                turn,
+                self.special if turn >= PLAIN_ROUNDS else [],
+                self.smooth,
+            )
+            try:
+                return self._computed(Evaluator(point, infinite), point, compute)
+            except NeedsFormula:
+                continue
+            except (Imprecise, Undefined):
+                return None
+
+    def _computed(
+        self, evaluator: Evaluator, point: Point, compute: Callable[[Evaluator], T]
+    ) -> T | None:
+        solver = constraints.Constraints(evaluator, point)
+        for equation in self.equations:
+            solver.solve((equation, {}))
+        if point.turn >= 8 and point.turn % 3 == 2 and self.kinks and not self.problem.lenient:
+            offset = point.random.choice(_OFF_KINK)
+            with suppress(Imprecise, Undefined):
+                solver.solve((Relation("=", point.random.choice(self.kinks), offset), {}))
+        if self.general_equations:
+            compute(evaluator)
+            for instance in list(constraints.instances(point)):
+                if isinstance(instance[0], Relation) and instance[0].op == "=":
+                    solver.solve(instance)
+        if not solver.all_hold():
+            return None
+        self.feasible = True
+        drawn, result = len(point.leaves), compute(evaluator)
+        general = self.problem.templates or self.problem.sampled
+        return result if not general or len(point.leaves) == drawn or solver.all_hold() else None
+
+    def trials(
+        self,
+        claim: Relation,
+        turns: Sequence[int],
+        infinite: Infinite | None = None,
+        slack: float = 1e-25,
+    ) -> Iterator[Trial]:
+        for turn in turns:
+            if trial := self.at(
+                turn, lambda evaluator: _compared(evaluator, claim, slack), infinite
+            ):
+                yield trial
+
+
+def _compared(evaluator: Evaluator, claim: Relation, slack: float) -> Trial:
+    left = evaluator.value(claim.left)
+    try:
+        right = evaluator.value(claim.right)
+    except Undefined:
+        return Trial(Outcome.RIGHT_UNDEFINED, evaluator, left)
+    signs, blurred = set(), False
+    for a, b in zip(entries(left), entries(right), strict=True):
+        try:
+            signs.add(sign_of(a - b))
+        except Imprecise:
+            blurred = blurred or not arb(a - b).rad() <= slack * (1 + abs(arb(a)).lower())
+            signs.add(None)
+    if claim.op == "!=":
+        fails, blurred = signs == {0}, not signs & {1, -1}
+    else:
+        fails = bool(signs - {None, *ALLOWED[claim.op]})
+        blurred = blurred or (None in signs and 0 not in ALLOWED[claim.op])
+    if blurred and not fails:
+        raise Imprecise
+    return Trial(Outcome.DIFFERS if fails else Outcome.AGREES, evaluator, left, right)

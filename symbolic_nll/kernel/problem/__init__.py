@@ -1,0 +1,1 @@
+"""From a claim as written to a problem in the kernel's few primitives."""

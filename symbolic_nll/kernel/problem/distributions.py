@@ -1,0 +1,110 @@
+r"""The standard distributions that an assumption such as `X \sim \mathcal N(0, 1)` can name."""
+
+from dataclasses import dataclass
+
+from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    ZERO,
+    Apply,
+    Bind,
+    Call,
+    Mul,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    parts,
+    substitute,
+    subtract,
+    walk,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    """Formulas are in the value x and the parameters a, b."""
+
+    names: str
+    arity: int
+    conditions: str
+    support: str
+    density: str
+    ambiguous: bool = False  # texts differ on whether b is a rate or a scale
+
+
+_TABLE = (
+    Distribution("N Normal Norm", 2, "b > 0", "(-oo, oo)", "exp(-(x - a)**2/(2*b))/sqrt(2*pi*b)"),
+    Distribution("Laplace Lap", 2, "b > 0", "(-oo, oo)", "exp(-abs(x - a)/b)/(2*b)"),
+    Distribution("Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)"),
+    Distribution("Gam Gamma Ga", 2, "a > 0, b > 0", "(0, oo)", "b**a*x**(a - 1)*exp(-b*x)/gamma(a)", True),
+    Distribution("Bet Beta", 2, "a > 0, b > 0", "(0, 1)", "x**(a - 1)*(1 - x)**(b - 1)/beta(a, b)"),
+    Distribution("U Unif Uniform", 2, "b > a", "[a, b]", "1/(b - a)"),
+    Distribution("Bern Ber Bernoulli", 1, "0 <= a <= 1", "{0, 1}", "a*x + (1 - a)*(1 - x)"),
+    Distribution("Poiss Pois Poi Po Poisson", 1, "a > 0", "{0, ...}", "a**x*exp(-a)/factorial(x)"),
+    Distribution("Bin Binom Binomial", 2, "a in {1, ...}, 0 <= b <= 1", "{0, ..., a}", "binomial(a, x)*b**x*(1 - b)**(a - x)"),
+)  # fmt: skip
+_BY_NAME = {(name, row.arity): row for row in _TABLE for name in row.names.split()}
+_X = Symbol("x")
+
+
+@dataclass(frozen=True, slots=True)
+class Law:
+    """A row of the table with its parameters."""
+
+    row: Distribution
+    parameters: tuple[Node, ...]
+
+    def _read(self, text: str, x: Node) -> Node:
+        return substitute(
+            formula(text), {_X: x, **dict(zip(map(Symbol, "ab"), self.parameters, strict=False))}
+        )
+
+    def facts(self, x: Node) -> list[Node]:
+        return [
+            self._read(f"x in {self.row.support}", x),
+            *parts(self._read(self.row.conditions, x), "and"),
+        ]
+
+    def density(self, x: Node) -> Node:
+        return self._read(self.row.density, x)
+
+    def mean_of(self, x: Symbol, body: Node) -> Node:
+        """The expectation of a body in x, as an integral or a sum."""
+        inside = self.facts(x)[0]
+        assert isinstance(inside, Relation) and isinstance(inside.right, Call)
+        kind = "sum" if inside.right.name in ("set", "integers") else "int"
+        return Bind(kind, x, inside.right.args, Mul((body, self.density(x))))
+
+
+def law(head: Symbol, parameters: tuple[Node, ...], doubts: list[str]) -> Law | None:
+    """None for an unknown name, and for parameters that look like vectors or matrices."""
+    row = _BY_NAME.get((letter_of(head.name), len(parameters)))
+    names = [node.name for node in walk(*parameters) if isinstance(node, Symbol)]
+    arrays = any(
+        is_bold(name) or letter_of(name) in ("Sigma", "Lambda", "I", "V") for name in names
+    )
+    if row is None or head.sub or (arrays and row is _TABLE[0]) or INFINITY in parameters:
+        return None
+    if row.ambiguous:
+        doubts.append(f"the second parameter of {letter_of(head.name)} may be a rate or a scale")
+    return Law(row, parameters)
+
+
+def density(node: Apply, doubts: list[str]) -> Node | None:
+    r"""What `\mathcal N(x; \mu, \sigma^2)` stands for."""
+    found = law(node.function, node.args[1:], doubts) if node.separators[:1] in (";", "|") else None
+    if found is None or (isinstance(node.args[0], Symbol) and is_bold(node.args[0].name)):
+        return None
+    inside, *conditions = found.facts(node.args[0])
+    assert isinstance(inside, Relation) and isinstance(inside.right, Call)
+    value = found.density(node.args[0])
+    if inside.right.name not in ("set", "integers"):
+        value = call("cases", value, inside, ZERO)
+    strict = (c for c in conditions if isinstance(c, Relation) and c.op == ">")
+    return call(
+        "provided",
+        value,
+        *(call("log", c.left if c.right == ZERO else subtract(c.left, c.right)) for c in strict),
+    )

@@ -1,0 +1,162 @@
+"""Ranges and variables that the text leaves unwritten."""
+
+from symbolic_nll.kernel.verdict import Undecidable
+from symbolic_nll.kernel.work import spend
+from symbolic_nll.syntax.names import is_bold, without_bold
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    INTERVALS,
+    ONE,
+    Add,
+    Bind,
+    Call,
+    Div,
+    Neg,
+    Node,
+    Symbol,
+    call,
+    children,
+    free_names,
+    fresh,
+    is_plain,
+    multiply,
+    rebuild,
+    substitute,
+    subtract,
+    walk,
+)
+
+_USUAL_COUNTS = ("n", "N", "m", "M", "K", "T", "d", "D")
+
+
+class Ranges:
+    """Gives every sum two limits. A sum over an unknown finite set runs over its elements."""
+
+    def __init__(
+        self, claim: Node, nodes: list[Node], remarks: list[str], doubts: list[str]
+    ) -> None:
+        self.free, self.remarks, self.doubts = free_names(claim), remarks, doubts
+        self.binders = [node for node in nodes if isinstance(node, Bind)]
+        self.indexed = {node.name for node in nodes if isinstance(node, Symbol) and node.sub}
+        bars = (node for node in nodes if isinstance(node, Call) and node.name == "abs")
+        self.sized = {node.args[0].name for node in bars if is_plain(node.args[0])}  # |D|
+        self.known: dict[object, tuple[Node, ...]] = {}
+        for node in self.binders:
+            if node.kind in ("sum", "prod") and len(node.domain) == 2:
+                for key in _keys(node):
+                    self.known.setdefault(key, node.domain)
+
+    def complete(self, node: Node) -> Node:
+        spend()
+        match node:
+            case Bind("sum" | "prod", variable, (Call("set", members),), body):
+                terms = tuple(self.complete(substitute(body, {variable: each})) for each in members)
+                return Add(terms) if node.kind == "sum" else multiply(terms)
+            case Bind(kind, variable, (Call(name, ends),), body) if (kind, name) in _SPANS:
+                return self.complete(Bind(kind, variable, ends, body))
+            case Bind("sum" | "prod", Symbol() as variable, () | (_,), _):
+                return self._implied(rebuild(node, self.complete), variable)
+            case Bind("min" | "max" as kind, Symbol(name) as variable, (), body) if (
+                _only_indexes(variable, body) and name in "ijkl"
+            ):
+                return self._implied(Bind(kind, variable, (), self.complete(body)), variable)
+            case Bind("int", Symbol(name, sub, sup) as variable, domain, body) if sub or sup:
+                new = fresh(name, free_names(node))
+                if name in free_names(body := substitute(body, {variable: new})):
+                    raise Undecidable(f"the integrand holds other entries than {plain(variable)}")
+                return self.complete(Bind("int", new, domain, body))
+            case Call("between", (body, low, high)):
+                variable = self._variable(node)
+                ends = (
+                    Bind("lim", variable, (end, side), body)
+                    for end, side in ((high, ONE), (low, Neg(ONE)))
+                )
+                return self.complete(subtract(*ends))
+            case Call("entry", (Call("softmax", (scores,)), index)):
+                return self.complete(self._softmax(scores, index))
+        return rebuild(node, self.complete)
+
+    def _implied(self, node: Node, variable: Symbol) -> Node:
+        assert isinstance(node, Bind)
+        if any(not is_plain(where) for where in node.domain):
+            raise Undecidable(f"cannot tell what {plain(variable)} runs over")
+        keys = [*node.domain, variable] if node.domain else _keys(node)
+        sized = any(free_names(where) & self.sized for where in node.domain)
+        domain = next(
+            (self.known[key] for key in keys[: len(node.domain) or None] if key in self.known), None
+        )
+        indexes = _only_indexes(variable, node.body)
+        if domain is None:
+            counts = [
+                name for name in _USUAL_COUNTS if name in self.free and not node.domain and indexes
+            ]
+            own = variable.name.upper()
+            count = own if own in counts else counts[0] if counts and variable.name in "ij" else ""
+            if count:
+                self.remarks.append(f"{variable.name} is taken to run from 1 to {count}")
+            if len(counts) > bool(count) or sized:
+                self.doubts.append(f"the range of {variable.name} is not written")
+            named = [
+                b.domain[0]
+                for b in self.binders
+                if b.variable == variable and len(b.domain) == 1 and is_plain(b.domain[0])
+            ]
+            keys += named[:1]
+            domain = next(
+                (self.known[key] for key in named[:1] if key in self.known),
+                (ONE, Symbol(count or f"#n{len(self.known)}")),
+            )
+        for key in keys:
+            self.known.setdefault(key, domain)
+        body = node.body
+        if not indexes and isinstance(domain[1], Symbol) and domain[1].name[0] == "#":
+            element = Symbol(f"#e{domain[1].name[2:]}", (variable,))
+            body = substitute(body, {variable: element})
+        return Bind(node.kind, variable, domain, body)
+
+    def _variable(self, node: Call) -> Symbol:
+        """The variable of `[F]_a^b`: that of an integral or limit nearby, or else x."""
+        names = free_names(node.args[0])
+        nearby = {
+            b.variable for b in self.binders if b.kind in ("int", "lim") and is_plain(b.variable)
+        }
+        for options in (
+            [v for v in nearby if free_names(v) <= names],
+            [Symbol(n) for n in "xtuz" if n in names][:1],
+        ):
+            if len(options) == 1 and isinstance(variable := options[0], Symbol):
+                return variable
+        raise Undecidable("cannot tell the variable of the square bracket; write x=a below it")
+
+    def _softmax(self, scores: Node, index: Node) -> Node:
+        symbols = [node for node in walk(scores) if is_plain(node)]
+        vectors = [s for s in symbols if is_bold(s.name) or s.name in self.indexed] or symbols
+        if len(vectors) != 1:
+            raise Undecidable("cannot tell which name in softmax is the vector")
+        name, j = without_bold(vectors[0].name), fresh("j", free_names(scores) | free_names(index))
+
+        def weight(at: Node) -> Node:
+            return call("exp", substitute(scores, {vectors[0]: Symbol(name, (at,))}))
+
+        for binder in self.binders:
+            if binder.variable == index and len(binder.domain) == 2:
+                self.known.setdefault((name, 0), binder.domain)
+        return Div(weight(index), Bind("sum", j, self.known.get((name, 0), ()), weight(j)))
+
+
+_SPANS = {("sum", "integers"), ("prod", "integers"), *(("int", name) for name in INTERVALS)}
+
+
+def _keys(node: Bind) -> list[object]:
+    """Two sums have one range if they index the same data, or else use the same letter."""
+    indexed = (s for s in walk(node.body) if isinstance(s, Symbol))
+    places = [
+        (s.name, i) for s in indexed for i, at in enumerate(s.sub + s.sup) if at == node.variable
+    ]
+    return [*places, node.variable]
+
+
+def _only_indexes(variable: Symbol, node: Node) -> bool:
+    if isinstance(node, Symbol):
+        return node != variable
+    return all(_only_indexes(variable, child) for child in children(node))

@@ -1,0 +1,198 @@
+"""Proof of a comparison: by normal form, by cases, term by term, or from a derivative's sign."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from symbolic_nll.kernel import calculus
+from symbolic_nll.kernel.algebra import identities, matrices
+from symbolic_nll.kernel.algebra.calls import NeedsCases
+from symbolic_nll.kernel.algebra.masks import (
+    ANY,
+    NEGATIVE,
+    NONZERO,
+    NULL,
+    OF_RELATION,
+    POSITIVE,
+    RELATION_OF,
+)
+from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
+from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Poly, monomial, times, total
+from symbolic_nll.kernel.algebra.signs import Contradiction
+from symbolic_nll.kernel.algebra.written import atom_tree, written
+from symbolic_nll.kernel.problem.primitives import family, is_matrix
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.kernel.verdict import Undefined
+from symbolic_nll.syntax import tree
+from symbolic_nll.syntax.tree import Node, Relation, Symbol
+
+MAX_CASES = 300
+MAX_DEPTH = 2
+
+
+class Inconsistent(Exception):
+    """The assumptions contradict one another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    method: str
+    conditions: tuple[Node, ...] = ()
+    empty: bool = False  # a side is never defined
+
+
+def normaliser(problem: Problem, case: Sequence[Node] = ()) -> Normaliser:
+    try:
+        return Normaliser(problem, case)
+    except (Contradiction, Undefined):
+        raise Inconsistent from None
+
+
+class Prover:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.cases, self.depth = problem, 0, 0
+
+    def prove(
+        self, claim: Relation, case: tuple[Node, ...] = (), *, ours: bool = False
+    ) -> Proof | None:
+        """`ours` is for a claim built from normal forms, whose definedness must not be leaned on."""
+        self.cases += 1
+        if self.cases > MAX_CASES:
+            return None
+        try:
+            nf = normaliser(self.problem, case)
+        except Inconsistent:
+            if not case:
+                raise
+            return Proof("the case cannot occur")
+        difference = None
+        try:
+            difference = self._difference(nf, claim, ours=ours)
+            if difference is None:
+                method = (
+                    "both sides have the same normal form"
+                    if claim.op == "="
+                    else "the sign of the difference is known"
+                )
+                return Proof(method, (*nf.conditions,))
+        except NeedsCases:
+            if not nf.open_signs:
+                raise
+        except (Contradiction, Undefined):
+            # No point of this case has both sides defined. That some point does is checked apart.
+            return (
+                None if ours else Proof("a side is undefined in this case", (*nf.conditions,), True)
+            )
+        try:
+            return self._by_other_means(nf, claim, case, difference, ours)
+        except Contradiction:
+            return None
+
+    def _difference(self, nf: Normaliser, claim: Relation, *, ours: bool) -> Poly | None:
+        """The left side less the right, or None if that settles the claim."""
+        modes = (Mode.IGNORE, Mode.IGNORE) if ours else (Mode.ASSUME, Mode.CHECK)
+        for _ in range(2):
+            news, sides = nf.news, []
+            nf.open_signs = {}
+            for side, mode in zip((claim.left, claim.right), modes, strict=True):
+                with nf.under(mode):
+                    sides.append(matrices.any_value(nf, side))
+            if is_matrix(claim.left):
+                difference = identities.of_matrices(nf, *sides)
+            else:
+                difference = sides[0] - sides[1]
+            if self._settled(nf, difference, claim.op):
+                return None
+            if nf.news == news:
+                break  # otherwise what was learned on the way may simplify what came before
+        return difference
+
+    def _settled(self, nf: Normaliser, difference: Poly, op: str) -> bool:
+        if OF_RELATION[op] & NULL and identities.vanishes(nf, difference):
+            return True
+        return op != "=" and nf.facts.has(difference, OF_RELATION[op])
+
+    def _by_other_means(
+        self,
+        nf: Normaliser,
+        claim: Relation,
+        case: tuple[Node, ...],
+        difference: Poly | None,
+        ours: bool,
+    ) -> Proof | None:
+        for options in self._splits(nf, difference):
+            conditions: dict[Node, None] = {}
+            for option in options:
+                if (proof := self.prove(claim, (*case, option), ours=ours)) is None:
+                    return None
+                conditions |= dict.fromkeys(proof.conditions)
+            return Proof("it holds in each case", (*conditions,))
+        if difference is None or claim.op == "!=":
+            return None
+        known = (
+            *case,
+            *(Relation(RELATION_OF[mask], written(p), tree.ZERO) for p, mask in nf.learned),
+        )
+        if self._termwise(nf, difference, claim.op, known):
+            return Proof("it holds term by term", (*nf.conditions,))
+        side = {">": 1, ">=": 1, "<": -1, "<=": -1}.get(claim.op)
+        if side and calculus.is_positive(
+            self, nf, difference * side, known, strict="=" not in claim.op
+        ):
+            return Proof("it holds where the difference is least", (*nf.conditions,))
+        return None
+
+    def _splits(self, nf: Normaliser, difference: Poly | None) -> Iterator[list[Node]]:
+        for atom in difference.deep_atoms() if difference else ():
+            if atom.kind == "symbol" and not any(name[0] in "@#" for name in atom.free):
+                if values := self.problem.finite.get(family(atom_tree(atom))):
+                    yield [Relation("=", atom_tree(atom), value) for value in values]
+        for poly, mask in nf.open_signs.items():
+            possible = nf.facts.signs(poly)
+            pieces = [NEGATIVE, NULL, POSITIVE] if mask in (NULL, NONZERO) else [mask, ANY & ~mask]
+            pieces = [piece & possible for piece in pieces if piece & possible]
+            if len(pieces) > 1:
+                yield [Relation(RELATION_OF[piece], written(poly), tree.ZERO) for piece in pieces]
+
+    def _termwise(self, nf: Normaliser, difference: Poly, op: str, case: tuple[Node, ...]) -> bool:
+        """Sums over one range are compared under the sum, the rest being spread over the terms."""
+        sums = [
+            a
+            for a in difference.atoms()
+            if a.kind == "sum" and all(isinstance(end, Poly) for end in a.args[1:3])
+        ]
+        if not sums or self.depth >= MAX_DEPTH:
+            return False
+        low, high = max(sums, key=lambda atom: atom.height).args[1:3]
+        name = f"!k{self.depth}"
+        self.problem.integers.add(name)
+        index = nf.value(Symbol(name))
+        terms, rest = [], ZERO
+        for m, c in difference.terms.items():
+            inside = [
+                a
+                for a, k in m
+                if a in sums and a.args[1:3] == (low, high) and isinstance(k, int) and k > 0
+            ]
+            if inside:
+                atom = max(inside, key=lambda each: (each.height, each))
+                terms.append(
+                    monomial(times(m, ((atom, -1),)))
+                    * nf.put(atom.args[0], atom.args[3], index)
+                    * c
+                )
+            else:
+                rest += Poly({m: c})
+        length = high - low + ONE
+        if (rest or "=" not in op) and not nf.facts.has(length, POSITIVE):
+            return False
+        body = total(terms) + (rest and nf.divide(rest, length))
+        within = (
+            Relation(">=", Symbol(name), written(low)),
+            Relation("<=", Symbol(name), written(high)),
+        )
+        self.depth += 1
+        try:
+            proof = self.prove(Relation(op, written(body), tree.ZERO), (*case, *within), ours=True)
+        finally:
+            self.depth -= 1
+        return bool(proof and not proof.conditions)

@@ -1,0 +1,90 @@
+"""Questions for code that derives: a sign, a closed form, some values. None of them is a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from symbolic_nll.kernel import analytic
+from symbolic_nll.kernel.algebra.integrals import is_unevaluated
+from symbolic_nll.kernel.algebra.normal import Mode
+from symbolic_nll.kernel.algebra.signs import Contradiction
+from symbolic_nll.kernel.algebra.written import written
+from symbolic_nll.kernel.numeric.describe import describe
+from symbolic_nll.kernel.numeric.evaluate import Evaluator
+from symbolic_nll.kernel.numeric.sampling import Sampler
+from symbolic_nll.kernel.numeric.scalars import Imprecise
+from symbolic_nll.kernel.problem.posing import pose
+from symbolic_nll.kernel.problem.primitives import shown
+from symbolic_nll.kernel.prove import Inconsistent, Prover, normaliser
+from symbolic_nll.kernel.verdict import Undecidable, Undefined
+from symbolic_nll.kernel.work import allowance
+from symbolic_nll.syntax.tree import COMPARISONS, ZERO, Node, Relation, subtract, substitute
+
+_OPPOSITE = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+
+
+@dataclass(frozen=True, slots=True)
+class ClosedForm:
+    value: Node
+    conditions: tuple[Node, ...]  # under which it is defined and converges
+
+
+def holds(relation: Relation, assumptions: Sequence[Node]) -> bool:
+    """Whether both sides are defined, and the comparison holds, wherever the assumptions do."""
+    assert relation.op in COMPARISONS
+    claim = Relation(_OPPOSITE[relation.op], ZERO, subtract(relation.left, relation.right))
+    try:
+        with allowance():
+            problem = pose(claim, assumptions)
+            assert isinstance(problem.claim, Relation)
+            proof = Prover(problem).prove(problem.claim)
+    except (Inconsistent, Undecidable):
+        return False
+    return proof is not None and not proof.conditions and not proof.empty
+
+
+def closed_form(expression: Node, assumptions: Sequence[Node]) -> ClosedForm | None:
+    """With its integrals, series and derivatives worked out; None if the table lacks one."""
+    try:
+        with allowance():
+            problem = pose(expression, assumptions)
+            nf = normaliser(problem)
+            with nf.under(Mode.CHECK):
+                value = nf.value(problem.claim)
+                value = nf.cancel(nf.value(problem.claim) if nf.news else value)
+    except (Inconsistent, Undecidable, Contradiction, Undefined):
+        return None
+    if any(map(is_unevaluated, value.deep_atoms())):
+        return None
+    first, *conditions = (
+        substitute(shown(n), problem.originals) for n in (written(value), *nf.conditions)
+    )
+    return ClosedForm(first, (*conditions,))
+
+
+def estimates(
+    expression: Node, assumptions: Sequence[Node], count: int = 3
+) -> list[tuple[dict[str, str], float | None]]:
+    """Values at a few points that meet the assumptions; None where there seems to be none."""
+
+    def estimate(evaluator: Evaluator) -> tuple[dict[str, str], float | None]:
+        assert evaluator.point
+        try:
+            value = float(evaluator.value(problem.claim))
+        except (Imprecise, Undefined):
+            value = None
+        return describe(evaluator.point), value
+
+    found: list[tuple[dict[str, str], float | None]] = []
+    try:
+        with allowance():
+            problem = pose(expression, assumptions)
+            sampler = Sampler(problem)
+            values = (
+                sampler.at(turn, estimate, analytic.by_quadrature)
+                for turn in (0, 1, 2, *range(4, 24))
+            )
+            found.extend(islice(filter(None, values), count))
+    except Undecidable:
+        pass
+    return found
