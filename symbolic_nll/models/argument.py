@@ -129,7 +129,7 @@ def _remarks(setting: Setting) -> Iterator[str]:
             "that breaks this has an infinite loss, and the steps below concern the others."
         )
     if premises := [p for p in problem.split.premises if p not in walls]:
-        yield f"The observations have a positive density: {inline(*map(setting.at, premises))}."
+        yield f"The density is positive at the observations: {inline(*map(setting.at, premises))}."
 
 
 def _openings(setting: Setting) -> list[tuple[Node, str]]:

@@ -1,25 +1,34 @@
 """A density as it is written: its formula, its conditions and its support."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
 from symbolic_nll.errors import Error
+from symbolic_nll.models.conditions import plainest
 from symbolic_nll.models.support import SUPPORTS, Support
 from symbolic_nll.models.symbols import free_symbols, is_use, mentions, named, renamed
+from symbolic_nll.models.terms import Term
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
+    EULER,
     ZERO,
     Apply,
     Call,
+    Div,
+    Mul,
+    Neg,
     Node,
+    Number,
+    Pow,
     Relation,
     Symbol,
+    children,
     free_names,
     parts,
     rebuild,
@@ -76,6 +85,8 @@ class Family:
         """The formula with a value in place of each y - mu."""
         if node == subtract(self.label, self.prediction):
             return value
+        if node == subtract(self.prediction, self.label):
+            return Neg(value)
         return rebuild(node, lambda child: self.at_residual(child, value))
 
     def to_sympy(self, node: Node) -> Any:
@@ -112,7 +123,7 @@ class Family:
 def assembled(
     density: Node, conditions: Iterable[Node], support: str, label: Symbol, prediction: Symbol
 ) -> Family:
-    stated = list(dict.fromkeys(part for each in conditions for part in parts(each, "and")))
+    stated = list(dict.fromkeys(part for each in conditions for part in plainest(each)))
     general = tuple(c for c in stated if free_names(c) and not mentions(c, label))
     on_label = [condition for condition in stated if mentions(condition, label)]
     return Family(density, general, Support.of(support, label, on_label, general), prediction)
@@ -141,7 +152,7 @@ def read_family(
         stated.append(substitute(formula(usual), {Symbol("y"): variable}))
 
     tree, *stated = map(closed, (_right_side(reading.tree), *stated))
-    conditions = [part for each in stated for part in parts(each, "and")]
+    conditions = [part for each in stated for part in plainest(each)]
     while definition := next((c for c in conditions if _defines(c, y, mu, variable)), None):
         assert isinstance(definition, Relation)
         conditions.remove(definition)
@@ -154,7 +165,22 @@ def read_family(
             substitute(node, {variable: subtract(y, mu)}) for node in (tree, *conditions)
         )
     _check_roles(tree, conditions, y, mu)
-    return assembled(tree, conditions, str(support) if usual else "", y, mu)
+    family = assembled(tree, conditions, str(support) if usual else "", y, mu)
+    if isinstance(density, str):
+        return family
+    # SymPy has lost the author's order, and writes mu - y.
+    return replace(family, formula=_signs_outside(family.at_residual(tree, subtract(y, mu))))
+
+
+def _signs_outside(node: Node) -> Node:
+    match node := rebuild(node, _signs_outside):
+        case Pow(Neg(base), Number(power) as exponent) if power % 2 == 0:
+            return Pow(base, exponent)
+        case Call("abs" | "cos" | "cosh" as even, (Neg(inner),)):
+            return Call(even, (inner,))
+        case Mul() | Div() | Neg() if any(isinstance(part, Neg) for part in children(node)):
+            return Term.of(node).node
+    return node
 
 
 def listed(items: Iterable[Formula] | str) -> list[Formula]:
@@ -173,8 +199,10 @@ def _right_side(tree: Node) -> Node:
 
 
 def closed(node: Node) -> Node:
-    """The formula with customary letters such as Φ as their functions. No other may occur."""
+    """The formula with e^x, Φ(x) and the like as standard functions. No other may occur."""
     node = rebuild(node, closed)
+    if isinstance(node, Pow) and node.base == EULER:
+        return Call("exp", (node.exponent,))
     if not isinstance(node, Apply):
         return node
     if name := CUSTOMARY.get((node.function.name, len(node.args))):

@@ -1,7 +1,7 @@
 """Links from a model's raw output z to the prediction, and labels coded as -1 and 1."""
 
 from symbolic_nll.errors import AssumptionError, Error
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.conditions import follows
 from symbolic_nll.models.family import Family, assembled, closed, unknown
 from symbolic_nll.models.model import is_name
 from symbolic_nll.models.support import SUPPORTS
@@ -59,16 +59,16 @@ def linked(family: Family, link: Formula) -> tuple[Family, Relation]:
     def through(node: Node) -> Node:
         return rewritten(node, mu, lambda indices: substitute(value, {z: indexed(z, indices)}))
 
+    entry = indexed(mu, (Symbol("k"),) * family.has_entries)
+    equation = Relation("=", entry, through(entry))
     kept = [c for c in family.known if not mentions(c, mu) or mentions(c, family.label)]
     for condition in family.conditions:
-        if condition not in kept and not holds(through(condition), kept):
+        if condition not in kept and not follows(through(condition), kept):
             raise AssumptionError(
-                f"the link {plain(mu)} = {plain(value)} is not shown to keep {plain(condition)}"
+                f"the link {plain(equation)} is not shown to keep {plain(condition)}"
             )
     density = _combined(through(family.formula), z)
-    result = assembled(density, map(through, kept), family.support.name, family.label, z)
-    entry = indexed(mu, (unused(family.names - {"k"}, "k"),) * family.has_entries)
-    return result, Relation("=", entry, through(entry))
+    return assembled(density, map(through, kept), family.support.name, family.label, z), equation
 
 
 def _combined(node: Node, z: Symbol) -> Node:
@@ -97,5 +97,5 @@ def with_signs(family: Family) -> Family:
     conditions = [*family.conditions, substitute(formula(SUPPORTS["signs"]), {Symbol("y"): y})]
     recoded = substitute(family.formula, {y: substitute(formula("(1 + y)/2"), {Symbol("y"): y})})
     margins = (substitute(formula(link), {_Z: Mul((y, z))}) for link in _SYMMETRIC)
-    density = next((m for m in margins if holds(Relation("=", m, recoded), conditions)), recoded)
+    density = next((m for m in margins if follows(Relation("=", m, recoded), conditions)), recoded)
     return assembled(density, conditions, "signs", y, z)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.conditions import follows
 from symbolic_nll.models.symbols import unfolded
 from symbolic_nll.models.terms import Term, Test, negated, sign, terms, total
 from symbolic_nll.syntax.tree import (
-    EULER,
     ONE,
     ZERO,
+    Add,
     Call,
     Div,
     Mul,
@@ -104,15 +104,14 @@ class Logarithm:
         return isinstance(factor, Call) and factor.name == "exp"
 
     def _need(self, relation: Relation) -> None:
-        if relation not in self.needs and not holds(relation, self.known):
+        if relation not in self.needs and not follows(relation, self.known):
             self.needs.append(relation)
 
     def _of_factor(self, factor: Node, weight: Term) -> Iterator[Term]:
         match factor:
             case Call("exp", (exponent,)):
-                yield from (weight * term for term in terms(exponent))
-            case Pow(base, exponent) if base == EULER:
-                yield from (weight * term for term in terms(exponent))
+                members = exponent.terms if isinstance(exponent, Add) else (exponent,)
+                yield from (weight * Term.of(member) for member in members)
             case Call("sqrt", (inner,)):
                 yield from self.opened(inner, weight * Term(Fraction(1, 2)))
             case Pow(base, exponent) if self._opens(factor) or sign(base, self.known) > 0:

@@ -8,6 +8,7 @@ from functools import cached_property
 from symbolic_nll.errors import Error
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.findings import Finding, established, slope
 from symbolic_nll.models.naming import fixed_parts, has_kinks
 from symbolic_nll.models.optimum import best_constant
@@ -15,7 +16,6 @@ from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.scan import (
     approaches,
     at_point,
-    is_endless,
     negative_point,
     parameter_points,
     written,

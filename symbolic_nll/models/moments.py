@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symbolic_nll.errors import Error
-from symbolic_nll.kernel.queries import closed_form, holds
+from symbolic_nll.kernel.queries import closed_form
+from symbolic_nll.models.conditions import follows
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.integrals import (
     Evaluation,
@@ -36,7 +37,7 @@ def variance(family: Family, centre: Evaluation) -> Evaluation | None:
 
 
 def _stronger(own: tuple[Node, ...], others: tuple[Node, ...], family: Family) -> tuple[Node, ...]:
-    return (*own, *(other for other in others if not holds(other, (*family.conditions, *own))))
+    return (*own, *(other for other in others if not follows(other, (*family.conditions, *own))))
 
 
 def _expected(family: Family, value: Node) -> Node:
@@ -55,7 +56,7 @@ def _from_generating_function(family: Family, order: int) -> Iterator[Guess]:
     """The mean of exp(t y) is often in the table when those of y and y² are not."""
     t = unused(family.names, "t")
     form = closed_form(_expected(family, call("exp", Mul((t, family.label)))), family.conditions)
-    if form and all(holds(substitute(c, {t: ZERO}), family.conditions) for c in form.conditions):
+    if form and all(follows(substitute(c, {t: ZERO}), family.conditions) for c in form.conditions):
         with suppress(Error):
             variable = to_sympy(t)
             derivative = signed(form.value, family.conditions).diff(variable, order)

@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import chain
 
 from symbolic_nll.errors import NotADensityError
+from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.integrals import confirmed, from_integrator, from_table
-from symbolic_nll.models.scan import divergence, is_endless
+from symbolic_nll.models.scan import divergence
 from symbolic_nll.models.symbols import unused
 from symbolic_nll.models.terms import Term
 from symbolic_nll.models.validity import checked_sign

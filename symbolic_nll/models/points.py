@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain, islice
 
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.conditions import follows
 from symbolic_nll.models.symbols import free_symbols
 from symbolic_nll.syntax.tree import Node, Number, Symbol, number, substitute, walk
 
@@ -20,7 +20,7 @@ def admits(conditions: Sequence[Node], point: Mapping[Symbol, Fraction]) -> bool
     """Whether the point meets each condition for which it has all the values."""
     values: dict[Node, Node] = {symbol: number(value) for symbol, value in point.items()}
     testable = (c for c in conditions if set(free_symbols(c)) <= point.keys())
-    return all(holds(substitute(condition, values), ()) for condition in testable)
+    return all(follows(substitute(condition, values), ()) for condition in testable)
 
 
 def points(

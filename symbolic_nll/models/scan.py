@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any
 
 from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.points import Point, admits, points
 from symbolic_nll.models.terms import Term, sign
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import INFINITY, ZERO, Add, Neg, Node, Relation, number, substitute
+from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute
 
 Evaluator = Callable[[Point], Any]
 _PARAMETER_POINTS = 12
@@ -100,10 +101,6 @@ def approaches(node: Node, family: Family) -> Iterator[tuple[Node, Evaluator]]:
             yield end, evaluator(substitute(node, {y: Neg(inwards)}), family)
         elif not support.discrete:
             yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family)
-
-
-def is_endless(end: Node) -> bool:
-    return end in (INFINITY, Neg(INFINITY))
 
 
 def divergence(family: Family) -> str:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from symbolic_nll.errors import AssumptionError
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.kernel.decide import decide
+from symbolic_nll.models.conditions import conjunction, follows, plainest
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.logarithm import Logarithm, without_walls
 from symbolic_nll.models.symbols import free_symbols, mentions
@@ -40,7 +41,6 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     add,
     call,
-    parts,
 )
 
 _HOMOGENEOUS = ("abs", "max", "min", "relu", "cases")  # f(s x) = s f(x) for s > 0
@@ -59,8 +59,7 @@ class Split:
     opened: Node  # and those logs opened
 
     def within_walls(self, value: Node) -> Node:
-        inside = self.walls[0] if len(self.walls) == 1 else Call("and", self.walls)
-        return call("cases", value, inside, INFINITY) if self.walls else value
+        return call("cases", value, conjunction(self.walls), INFINITY) if self.walls else value
 
     @property
     def scaled(self) -> Node:
@@ -75,7 +74,7 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     """`learned` parameters join the prediction, and `varying` ones differ between examples."""
     unknowns = (family.prediction, *learned)
     density, walls = without_walls(family.formula)
-    walls = [part for wall in walls for part in parts(wall, "and")]
+    walls = [part for wall in walls for part in plainest(wall)]
     splitter = _Splitter([*family.known, *walls], family.label, unknowns, varying)
     logarithm = Logarithm(splitter.known, splitter.is_learned)
     minus = Term(Fraction(-1))
@@ -85,7 +84,7 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     ]
     opened = list(logarithm.opened(density, minus))
     for need in logarithm.needs:
-        if not mentions(need, family.label):
+        if not mentions(need, family.label) and decide(need, family.conditions).counterexample:
             raise _missing(need, family)
     constant, loss = splitter.separated(opened)
     scale, loss = splitter.scaled(loss)
@@ -104,7 +103,7 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
 def _missing(need: Node, family: Family) -> AssumptionError:
     bounded = free_symbols(*family.conditions)
     signs = [Relation(">", s, ZERO) for s in free_symbols(need) if s not in bounded]
-    wanted = signs if holds(need, [*family.known, *signs]) else [need]
+    wanted = signs if follows(need, [*family.known, *signs]) else [need]
     return AssumptionError(f"taking the log needs {plain(need)}; add {as_options(wanted)}")
 
 
@@ -137,8 +136,10 @@ class _Splitter:
         return constant, [t for t in pieces if self.is_learned(t.node)]
 
     def _pieces(self, term: Term) -> list[Term]:
-        """A term that is linear in a bracket or in cases may hide a constant. A residual is kept."""
+        """A bracket or cases may hide a constant. A residual is kept whole."""
         match term.part(self.is_learned).powers:
+            case ():
+                return terms(term.node)
             case ((Add() as bracket, 1),) if not self._is_residual(bracket):
                 opened = expanded(term, lambda factor: factor == bracket)
                 return [piece for each in opened for piece in self._pieces(each)]
@@ -148,10 +149,11 @@ class _Splitter:
         return [term]
 
     def _is_residual(self, bracket: Node) -> bool:
-        members = [term.node for term in terms(bracket)]
-        return len(members) == 2 and any(
-            mentions(member, self.label) and not self.is_learned(member) for member in members
-        )
+        """A difference between something of the label alone and something learned."""
+        members = terms(bracket)
+        observed = [term.node for term in members if not self.is_learned(term.node)]
+        opposed = len(members) == 2 and product(members).coefficient < 0
+        return opposed and any(mentions(member, self.label) for member in observed)
 
     def _by_cases(self, args: tuple[Node, ...]) -> Iterator[Term]:
         """A branch's own constant may go only if what is learned cannot change the branch."""

@@ -8,7 +8,6 @@ from symbolic_nll.models.family import Family
 from symbolic_nll.models.symbols import indexed, is_use, mentions, unfolded
 from symbolic_nll.models.terms import Term, is_log, negated, sign, terms, total
 from symbolic_nll.syntax.tree import (
-    EULER,
     ONE,
     TWO,
     ZERO,
@@ -39,8 +38,6 @@ def routine(name: str, *args: Node) -> Node:
 
 def stable(node: Node, family: Family) -> Node:
     match node:
-        case Pow(base, exponent) if base == EULER:
-            return call("exp", stable(exponent, family))
         case Call("log", (inner,)):
             return _log(inner, family)
         case Call("softplus" | "loggamma" | "log1p"):
@@ -75,8 +72,6 @@ def _log(node: Node, family: Family) -> Node:
     match node:
         case Call("exp", (inner,)):
             return again(inner)
-        case Pow(base, inner) if base == EULER:
-            return again(inner)
         case Call("cosh", (inner,)):
             return subtract(routine("logaddexp", again(inner), Neg(again(inner))), call("log", TWO))
         case Call("gamma", (inner,)):
@@ -108,7 +103,7 @@ def _log(node: Node, family: Family) -> Node:
 
 
 def _may_overflow(node: Node) -> bool:
-    return any(p == EULER or (isinstance(p, Call) and p.name in _OVERFLOWING) for p in walk(node))
+    return any(isinstance(part, Call) and part.name in _OVERFLOWING for part in walk(node))
 
 
 def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:

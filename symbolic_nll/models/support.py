@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from symbolic_nll.models.conditions import conjunction
 from symbolic_nll.models.symbols import mentions
 from symbolic_nll.models.terms import Term, sign, terms, total
 from symbolic_nll.syntax.tree import (
     INFINITY,
-    INTERVALS,
     ONE,
     ZERO,
     Bind,
@@ -60,17 +60,8 @@ class Support:
                 case Relation("in", left, Call("integers", (low, high))) if left == label:
                     discrete = True
                     bounds += [(">=", low), ("<=", high)]
-                case Relation("in", left, Call(ends, (low, high))) if ends in INTERVALS:
-                    above = Relation(">" + "=" * (ends[0] == "["), left, low)
-                    below = Relation("<" + "=" * (ends[1] == "]"), left, high)
-                    bounds += [*_bounds(above, label, known), *_bounds(below, label, known)]
-                case Relation("in", _, Call("reals")) | Relation("is", _, Symbol("real")):
+                case Relation("in", _, Call("reals")):
                     pass
-                case Relation("is", left, Symbol(word)) if left == label and (
-                    word.endswith("integer") or word in ("positive", "nonnegative", "natural")
-                ):
-                    discrete = discrete or word not in ("positive", "nonnegative")
-                    bounds += [(">" if "positive" in word else ">=", ZERO)] * (word != "integer")
                 case Relation() if found := list(_bounds(condition, label, known)):
                     bounds += found
                 case _:
@@ -81,8 +72,7 @@ class Support:
     def total(self, body: Node) -> Node:
         """The integral or sum of `body` over the support."""
         if self.others:
-            inside = self.others[0] if len(self.others) == 1 else Call("and", self.others)
-            body = call("cases", body, inside, ZERO)
+            body = call("cases", body, conjunction(self.others), ZERO)
         domain = (Call("set", self.values),) if self.values else (self.low, self.high)
         return Bind("sum" if self.discrete else "int", self.label, domain, body)
 

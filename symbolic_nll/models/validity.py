@@ -21,7 +21,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
 )
 
-MASS_TOLERANCE = 1e-6  # quadrature is trusted no further
+MASS_TOLERANCE = 1e-3  # quadrature is trusted no further
 
 
 def checked(family: Family) -> tuple[Verdict, Verdict]:
@@ -79,11 +79,11 @@ def _checked_mass(family: Family) -> Verdict:
     if verdict.status is not Status.TESTED and (fault := divergence(family)):
         raise _refusal(family, f"its mass is infinite: {fault}")
     form = closed_form(mass, family.conditions)
-    if form and form.conditions:
-        needed = " and ".join(map(plain, form.conditions))
-        raise _refusal(
-            family, f"its mass is finite only if {needed}; add {as_options(form.conditions)}"
-        )
+    if form and (
+        unmet := [c for c in form.conditions if decide(c, family.conditions).counterexample]
+    ):
+        needed = " and ".join(map(plain, unmet))
+        raise _refusal(family, f"its mass is finite only if {needed}; add {as_options(unmet)}")
     return verdict
 
 

@@ -1,0 +1,72 @@
+"""Conditions in their plainest form, and whether they follow from others."""
+
+from collections.abc import Iterator, Sequence
+
+from symbolic_nll.kernel.queries import holds
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    INFINITY,
+    INTERVALS,
+    Call,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    substitute,
+)
+
+_WORDS = {
+    "real": r"x \in \mathbb{R}",
+    "positive": "x > 0",
+    "negative": "x < 0",
+    "nonnegative": "x >= 0",
+    "nonzero": "x != 0",
+    "binary": r"x \in \{0, 1\}",
+    "integer": r"x \in \mathbb{Z}",
+    "natural": r"x \in \mathbb{N}",
+    "nonnegative integer": r"x \in \mathbb{N}",
+    "positive integer": r"x \in \mathbb{N}^+",
+}
+
+
+def is_endless(end: Node) -> bool:
+    return end in (INFINITY, Neg(INFINITY))
+
+
+def plainest(condition: Node) -> Iterator[Node]:
+    """Chains, intervals and words as single comparisons and memberships."""
+    match condition:
+        case Call("and", members):
+            yield from (part for member in members for part in plainest(member))
+        case Relation("is", left, Symbol(word)) if word in _WORDS:
+            yield substitute(formula(_WORDS[word]), {Symbol("x"): left})
+        case Relation("in", left, Call(ends, (low, high))) if ends in INTERVALS:
+            yield from plainest(Relation("<=" if ends[0] == "[" else "<", low, left))
+            yield from plainest(Relation("<=" if ends[1] == "]" else "<", left, high))
+        case Relation(_, left, right) if is_endless(left) or is_endless(right):
+            pass
+        case _:
+            yield condition
+
+
+def follows(condition: Node, known: Sequence[Node]) -> bool:
+    """Whether the kernel proves it. Only of a number can it be shown to be whole."""
+    match condition:
+        case Call("and" | "or" as word, members):
+            return (all if word == "and" else any)(follows(member, known) for member in members)
+        case Relation("in", left, Call("set", members)):
+            return any(holds(Relation("=", left, member), known) for member in members)
+        case Relation("in", left, Call("integers", ends)):
+            bounds = plainest(Relation("in", left, Call("[]", ends)))
+            return follows(call("and", Relation("=", call("floor", left), left), *bounds), known)
+        case Relation("in", _, Call("reals", ())):
+            return True
+        case Relation(op) if op in COMPARISONS:
+            return holds(condition, known)
+    return False
+
+
+def conjunction(conditions: Sequence[Node]) -> Node:
+    return conditions[0] if len(conditions) == 1 else call("and", *conditions)
