@@ -20,7 +20,7 @@ from symbolic_nll.syntax.tree import (
     call,
 )
 
-_PRODUCTS_IN_DISGUISE = ("sigmoid", "sech", "beta", "pow")
+_PRODUCTS_IN_DISGUISE = ("sigmoid", "sech", "pow")
 _COMBINATORIAL = ("gamma", "factorial", "binomial", "beta")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 

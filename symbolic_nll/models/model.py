@@ -139,7 +139,7 @@ class NoiseModel:
         for name, moment in self.moments.items():
             proviso = " and ".join(f"${latex(condition)}$" for condition in moment.conditions)
             page.say(f"Its {name} exists if {proviso}." if proviso else f"Its {name} follows.")
-            page.assume(*moment.conditions)
+            page.assume(*(need for need in moment.needs if need not in page.assumptions))
             page.claim(Relation("=", moment.integral, moment.value), f"the {name}")
         return page
 

@@ -1,12 +1,11 @@
 """The missing normaliser."""
 
 from dataclasses import replace
-from itertools import chain
 
 from symbolic_nll.errors import NotADensityError
 from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.integrals import confirmed, from_integrator, from_table
+from symbolic_nll.models.integrals import confirmed, guesses
 from symbolic_nll.models.scan import divergence
 from symbolic_nll.models.symbols import unused
 from symbolic_nll.models.terms import Term
@@ -33,9 +32,7 @@ def mass_of(family: Family) -> Node:
     else:
         moved = family.with_values({family.label: t})
         mass = moved.support.total(moved.formula)
-    if found := confirmed(
-        mass, chain(from_table(mass, known), from_integrator(mass, known)), known
-    ):
+    if found := confirmed(mass, guesses(mass, known), known):
         return found.value
     if fault := divergence(family):
         raise NotADensityError(f"{plain(family.formula)} cannot be normalised: {fault}")

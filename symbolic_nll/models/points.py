@@ -12,7 +12,7 @@ from symbolic_nll.syntax.tree import Node, Number, Symbol, number, substitute, w
 Point = dict[Symbol, Fraction]
 
 _PLAIN = tuple(map(Fraction, ("1", "3/10", "2", "5", "-1", "0")))
-_EXTREME = tuple(map(Fraction, ("1/2", "9/10", "1/10", "3", "10", "40", "1/50", "-1/2", "-5")))
+_EXTREME = tuple(map(Fraction, ("1/2", "9/10", "1/10", "3", "10", "40", "-1/2", "-5")))
 _TRIES = 2000
 
 

@@ -16,6 +16,7 @@ from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, sub
 
 Evaluator = Callable[[Point], Any]
 _PARAMETER_POINTS = 12
+_FAR_DIGITS = 300  # enough to tell y from y + 1 at the farthest point
 _OFFSETS = (
     {Fraction(k, 5) for k in range(20)}
     | {Fraction(k, 2) for k in range(8, 24)}
@@ -36,21 +37,24 @@ def written(point: Point) -> str:
     return ", ".join(f"{plain(symbol)} = {float(value):g}" for symbol, value in point.items())
 
 
-def evaluator(node: Node, family: Family) -> Evaluator:
+def evaluator(node: Node, family: Family, digits: int = 20) -> Evaluator:
     """Values in mpmath, which does not overflow. They are NaN at a pole."""
     import mpmath
     import sympy
 
-    from symbolic_nll.syntax.bridge import to_sympy
-
+    # A context of its own, as mpmath's precision is otherwise shared by all threads.
+    context = mpmath.MPContext()
+    context.dps = digits
+    names = {name: getattr(context, name) for name in dir(mpmath) if hasattr(context, name)}
     symbols = (family.label, family.prediction, *family.parameters)
-    function = sympy.lambdify([*map(to_sympy, symbols)], to_sympy(node), "mpmath", dummify=True)
+    arguments = [*map(family.to_sympy, symbols)]
+    function = sympy.lambdify(arguments, family.to_sympy(node), [names, "mpmath"], dummify=True)
 
     def value_at(point: Point) -> Any:
-        values = (mpmath.mpf(point[s].numerator) / point[s].denominator for s in symbols)
-        with suppress(ArithmeticError, ValueError, TypeError):
-            return mpmath.mpmathify(function(*values))
-        return mpmath.nan
+        values = (context.mpf(point[s].numerator) / point[s].denominator for s in symbols)
+        with suppress(ArithmeticError, ValueError, TypeError, context.NoConvergence):
+            return context.convert(function(*values))
+        return context.nan
 
     return value_at
 
@@ -98,9 +102,9 @@ def approaches(node: Node, family: Family) -> Iterator[tuple[Node, Evaluator]]:
     ways: dict[Node, Node] = {family.prediction: y, support.low: y, support.high: Neg(y)}
     for end, inwards in ways.items():
         if is_endless(end):
-            yield end, evaluator(substitute(node, {y: Neg(inwards)}), family)
+            yield end, evaluator(substitute(node, {y: Neg(inwards)}), family, _FAR_DIGITS)
         elif not support.discrete:
-            yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family)
+            yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family, _FAR_DIGITS)
 
 
 def divergence(family: Family) -> str:
@@ -116,13 +120,15 @@ def divergence(family: Family) -> str:
 
 
 def _keeps_its_mass(value_at: Evaluator, family: Family, parameters: Point, way: int) -> bool:
-    """Whether the mass between the distances t and t² stays large, as t goes to 0 or infinity."""
+    """Whether t p(t) falls no faster than 1/log t, as the distance t goes to 0 or infinity."""
     masses = []
-    for digits in (4, 16, 64, 256, 1024, 4096):
+    for digits in (4, 16, 64, 256):
         distance = Fraction(10) ** (way * digits)
         value = abs(value_at({family.label: distance} | parameters))
-        masses.append(value * distance.numerator / distance.denominator * digits)
+        masses.append(value * distance.numerator / distance.denominator)
         # Going on from here could ask for a number such as exp(exp(1e16)).
         if not 1e-300 < masses[-1] < 1e300:
             return bool(masses[-1] >= 1e300)
-    return bool(masses[-1] > 0.9 * masses[-2])
+    before, last = masses[2] / masses[1], masses[3] / masses[2]
+    # A power of t, however small, falls faster at each stage; 1/log t loses a steady 3/4.
+    return bool(last > 0.999 or last > max(0.24, before**2))

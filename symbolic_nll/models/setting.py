@@ -95,8 +95,9 @@ class Setting:
         return self._of_unknowns(self.notation.likelihood)
 
     def objective(self, initials: str) -> Node:
-        label = (Symbol(name_of(initials)),) if initials else ()
-        return self._of_unknowns(Symbol(r"\mathcal{L}", label))
+        if not initials:
+            return self._of_unknowns(self.fresh("J", "R"))
+        return self._of_unknowns(Symbol(r"\mathcal{L}", (Symbol(name_of(initials)),)))
 
     def _of_unknowns(self, name: Symbol) -> Node:
         return Apply(name, tuple(self.unknowns), "," * len(self.unknowns[1:]))

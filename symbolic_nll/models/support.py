@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from symbolic_nll.models.conditions import conjunction
+from symbolic_nll.models.conditions import conjunction, is_endless
 from symbolic_nll.models.symbols import mentions
 from symbolic_nll.models.terms import Term, sign, terms, total
 from symbolic_nll.syntax.tree import (
@@ -12,6 +12,7 @@ from symbolic_nll.syntax.tree import (
     ZERO,
     Bind,
     Call,
+    Div,
     Neg,
     Node,
     Relation,
@@ -19,6 +20,7 @@ from symbolic_nll.syntax.tree import (
     add,
     call,
     number,
+    substitute,
 )
 
 SUPPORTS = {
@@ -62,7 +64,7 @@ class Support:
                     bounds += [(">=", low), ("<=", high)]
                 case Relation("in", _, Call("reals")):
                     pass
-                case Relation() if found := list(_bounds(condition, label, known)):
+                case Relation() if found := list(solved(condition, label, known)):
                     bounds += found
                 case _:
                     others.append(condition)
@@ -73,12 +75,19 @@ class Support:
         """The integral or sum of `body` over the support."""
         if self.others:
             body = call("cases", body, conjunction(self.others), ZERO)
+        if self.discrete and not self.values and is_endless(self.low):
+            # A series starts somewhere, so it is counted downwards from its top, or from -1.
+            mirrored = substitute(body, {self.label: Neg(self.label)})
+            if not is_endless(self.high):
+                return Bind("sum", self.label, (Neg(self.high), INFINITY), mirrored)
+            halves = ((ONE, mirrored), (ZERO, body))
+            return add(Bind("sum", self.label, (start, INFINITY), half) for start, half in halves)
         domain = (Call("set", self.values),) if self.values else (self.low, self.high)
         return Bind("sum" if self.discrete else "int", self.label, domain, body)
 
 
-def _bounds(relation: Relation, label: Symbol, known: Sequence[Node]) -> Iterator[tuple[str, Node]]:
-    """An inequality solved for the label, where that only takes moving terms and factors."""
+def solved(relation: Relation, label: Symbol, known: Sequence[Node]) -> Iterator[tuple[str, Node]]:
+    """An inequality as bounds on the label, where that only takes moving terms and factors."""
     op, left, right = relation.op, relation.left, relation.right
     if op in _MIRRORED and mentions(right, label):
         op, left, right = _MIRRORED[op], right, left
@@ -98,10 +107,13 @@ def _bounds(relation: Relation, label: Symbol, known: Sequence[Node]) -> Iterato
     right = total(term / factor for term in moved + terms(right))
     match core.node:
         case Call("abs", (size,)) if "<" in op:
-            yield from _bounds(Relation(op, size, right), label, known)
-            yield from _bounds(Relation(_MIRRORED[op], size, Neg(right)), label, known)
+            yield from solved(Relation(op, size, right), label, known)
+            yield from solved(Relation(_MIRRORED[op], size, Neg(right)), label, known)
+        case Div(top, size) if top == ONE and sign(size, known) == sign(right, known) == 1:
+            inverse = (Term.of(right) ** -1).node
+            yield from solved(Relation(_MIRRORED[op], size, inverse), label, known)
         case rest if rest != left:
-            yield from _bounds(Relation(op, rest, right), label, known)
+            yield from solved(Relation(op, rest, right), label, known)
 
 
 def _end(bounds: Sequence[tuple[str, Node]], side: str, discrete: bool) -> Node:

@@ -13,6 +13,7 @@ from symbolic_nll.models.logarithm import without_walls
 from symbolic_nll.models.scan import at_point, divergence, negative_point, written
 from symbolic_nll.models.split import as_options
 from symbolic_nll.models.symbols import free_symbols
+from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -56,20 +57,23 @@ def _refusal(family: Family, evidence: str) -> NotADensityError:
 
 
 def checked_sign(family: Family) -> Verdict:
-    verdict = decide(Relation(">=", family.formula, ZERO), family.known)
-    if verdict.counterexample:
-        example = verdict.counterexample
-        raise _refusal(family, f"it is negative at {example.where}, where it is {example.left}")
-    if verdict.status is not Status.PROVED and family.scalar:
+    claim = Relation(">=", family.formula, ZERO)
+    # A verdict speaks only of where the formula is defined, and that must be everywhere.
+    if family.scalar and not holds(claim, family.known):
         density, walls = without_walls(family.formula)
         if point := negative_point(density, family, walls):
             negative = holds(Relation("<", at_point(density, point), ZERO), ())
             fault = "is negative" if negative else "has no real value"
             raise _refusal(family, f"it {fault} at {written(point)}")
+    verdict = decide(claim, family.known)
+    if example := verdict.counterexample:
+        raise _refusal(family, f"it is negative at {example.where}")
     return verdict
 
 
 def _checked_mass(family: Family) -> Verdict:
+    if is_bold(family.label.name):
+        return Verdict(Status.UNDECIDED, "an integral over vectors cannot be checked")
     mass = family.support.total(family.formula)
     verdict = decide(Relation("=", mass, ONE), family.conditions)
     if verdict.status is Status.PROVED:
@@ -89,11 +93,12 @@ def _checked_mass(family: Family) -> Verdict:
 
 def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
     if example := verdict.counterexample:
-        from symbolic_nll.models.integrals import tidied
+        from symbolic_nll.models.integrals import from_table
 
-        form = closed_form(mass, family.conditions)
-        value = f"{plain(tidied(form.value, family.conditions))}, which is " if form else ""
-        return f"its mass is {value}{example.left}" + f" at {example.where}" * bool(example.point)
+        found = example.left + f" at {example.where}" * bool(example.point)
+        for value, _ in from_table(mass, family.conditions):
+            return f"its mass is {plain(value)}" + f", which is {found}" * bool(free_symbols(value))
+        return f"its mass is {found}"
     if verdict.status is not Status.TESTED:
         for point, estimate in estimates(mass, family.conditions):
             if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
