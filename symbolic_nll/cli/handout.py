@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
         "--draw", nargs="+", metavar="MODEL", help="draw these, not the models among the sources"
     )
     drawn.add_argument("--readings", type=_numbers, metavar="Y,Y,...", help="your own labels")
-    drawn.add_argument("--at", type=float, metavar="C", help="the constant prediction")
+    drawn.add_argument("--at", type=_number, metavar="C", help="the constant prediction")
     drawn.add_argument(
         "--set", type=_setting, action="append", metavar="NAME=VALUE", help="a parameter's value"
     )
@@ -88,16 +88,22 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _numbers(text: str) -> list[float]:
+def _number(text: str) -> float:
+    text = text.removeprefix("\0")  # what begins with a minus sign arrives behind a NUL
     try:
-        return [float(word) for word in text.lstrip("\0").split(",")]
+        if abs(value := float(text)) < 1e9:
+            return value
     except ValueError:
-        raise ArgumentTypeError("write numbers between commas, such as 1.5,2,7") from None
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a number between -1e9 and 1e9")
+
+
+def _numbers(text: str) -> list[float]:
+    return [_number(word) for word in text.split(",")]
 
 
 def _setting(text: str) -> tuple[str, float]:
-    name, _, value = text.partition("=")
-    try:
-        return name.strip(), float(value)
-    except ValueError:
-        raise ArgumentTypeError("write a name and a number, such as sigma=2") from None
+    name, _, value = text.rpartition("=")
+    if not name:
+        raise ArgumentTypeError("write a name and a number, such as sigma=2")
+    return name.strip(), _number(value)

@@ -1,13 +1,13 @@
 """The controls that pick or type one model, and set its parameters."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
 
 from symbolic_nll.errors import Error, ParseError
-from symbolic_nll.handout.curves import Curves, admitted, shown
+from symbolic_nll.handout.curves import Curves, admitted, can_draw, shown
 from symbolic_nll.models.catalogue import CATALOGUE
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
@@ -75,7 +75,7 @@ class Chooser:
 
     def _adopt(self, result: Result | None) -> None:
         self.result, self.curves, self.sliders = result, None, {}
-        if result and result.model.scalar:
+        if result and can_draw(result.model):
             self.curves = Curves.of(derive(result.model))
             for name, value in self.curves.values.items():
                 self.sliders[name] = slider(shown(name), value, admitted(result.model, name))
@@ -94,7 +94,7 @@ class Chooser:
             self._moved()
 
 
-def slider(label: str, value: float, allowed: tuple[float, ...]) -> Any:
+def slider(label: str, value: float, allowed: Sequence[float]) -> Any:
     """Within the allowed values and a few units of `value`; whole if they are all whole."""
     reach = max(4, 2 * abs(value))
     whole = all(number == round(number) for number in allowed)

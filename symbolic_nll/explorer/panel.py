@@ -11,7 +11,15 @@ from symbolic_nll.errors import Error
 from symbolic_nll.explorer.chooser import Chooser, complaint, slider
 from symbolic_nll.handout.curves import Curves
 from symbolic_nll.handout.document import Style, compose
-from symbolic_nll.handout.figures import DRAWINGS, Scene, kind_of_label, matched, scene
+from symbolic_nll.handout.figures import (
+    DRAWINGS,
+    Scene,
+    kind_of_label,
+    matched,
+    optimum,
+    scene,
+    shapes,
+)
 from symbolic_nll.handout.formats import FORMATS, FRAGMENT_PAGE, render
 from symbolic_nll.handout.mathml import mathml
 from symbolic_nll.models.result import Result
@@ -75,7 +83,9 @@ class Explorer:
             for suffix, page in ((".html", FORMATS[".html"].page), (".tex", FRAGMENT_PAGE))
         }
         self.derivation.value, self.latex.value = pages[".html"], _copyable(pages[".tex"])
-        self.loss.value = f'<div class="nll">{"".join(map(_summary, self._results))}</div>'
+        self.loss.value = (
+            f'<div class="nll nll-summary">{"".join(map(_summary, self._results))}</div>'
+        )
         self._show_code()
         self._set_scene()
         self._draw()
@@ -94,13 +104,10 @@ class Explorer:
         self._scene, self._data.children = scene(alike) if alike else None, []
         if self._scene is None:
             return
-        model, outlier = alike[0], self._scene.readings[-1]
-        low, high = (-1000, 1000) if model.is_noise else model.ends(self._scene.prediction)
-        labels = model.labels(low, outlier + 20, self._scene.prediction)
-        self.prediction = slider("prediction", self._scene.prediction, model.predictions)
-        self.outlier = slider(
-            "outlier", outlier, (*labels,) if not model.is_noise else (low, 0.5, high)
-        )
+        model, prediction, outlier = alike[0], self._scene.prediction, self._scene.readings[-1]
+        labels = np.linspace(-20, 20, 401) if model.is_noise else model.labels(-20, 20, prediction)
+        self.prediction = slider("prediction", prediction, model.predictions)
+        self.outlier = slider("outlier", outlier, sorted({*labels, outlier}))
         self._data.children = [self.prediction, self.outlier]
         for control in self._data.children:
             control.observe(lambda _: self._draw(), "value")
@@ -108,11 +115,13 @@ class Explorer:
     def _draw(self) -> None:
         models, draw = self._drawn, DRAWINGS[self.view.value]
         if self._scene is None:
-            self._no_picture("There is no figure where the prediction is not one number.")
+            self._no_picture("There is no figure: that takes a closed form that predicts a number.")
             return
         if draw is matched and not self._scene.is_noise:
             self._no_picture("Only a density of the residual can be matched in spread.")
             return
+        self.prediction.disabled = draw is optimum or (draw is shapes and self._scene.is_noise)
+        self.outlier.disabled = draw is shapes
         readings = np.append(self._scene.readings[:-1], self.outlier.value)
         figure = draw(Scene(models, readings, self.prediction.value))
         apart = " The second model has another kind of label, so it is not drawn."
@@ -130,7 +139,7 @@ def _summary(result: Result) -> str:
     proved = sum(bool(step.verdict) for step in steps)
     return (
         f"<p><b>{html.escape(result.derivation.title)}</b>"
-        f"{mathml(latex(result.problem.split.walled), display=True)}"
+        f"{mathml(latex(result.problem.loss), display=True)}"
         f"<small>{proved} of {len(steps)} steps proved; "
         f"total mass 1: {result.model.mass.status}</small></p>"
     )

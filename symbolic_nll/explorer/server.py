@@ -1,5 +1,6 @@
 """The panel as a page of its own, served by Voilà to this machine alone."""
 
+import os
 import secrets
 import tempfile
 import threading
@@ -12,6 +13,10 @@ from typing import Any
 from voila.app import Voila
 
 
+# Voilà's page would fetch an icon font from the internet. This keeps the browser at home.
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
+
 class _Server(Voila):  # type: ignore[misc]
     announce: Callable[[str], None]
 
@@ -19,7 +24,10 @@ class _Server(Voila):  # type: ignore[misc]
         settings = super().init_settings()
         # With no folder of kernels to look in, the one kernel is this very Python.
         self.kernel_spec_manager.kernel_dirs = []
-        return settings
+        return settings | {
+            "headers": {"Content-Security-Policy": _POLICY},
+            "ws_ping_timeout": 30_000,  # Tornado complains of the default, which is longer
+        }
 
     def launch_browser(self) -> None:
         """Voilà calls this once it listens. Its own version would leave out the token."""
@@ -42,7 +50,8 @@ def serve(port: int, announce: Callable[[str], None], *, browser: bool) -> None:
         )
         server = _Server()
         server.announce = ready
-        server.initialize([str(notebook), "--Voila.log_level=ERROR"])
+        transport = "--KernelManager.transport=" + ("tcp" if os.name == "nt" else "ipc")
+        server.initialize([str(notebook), "--Voila.log_level=ERROR", transport])
         # Set last, so that no configuration file of the user's can open the server to others.
         server.ip, server.port, server.token = "127.0.0.1", port, secrets.token_hex(24)
         server.open_browser = True

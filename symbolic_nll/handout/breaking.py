@@ -42,19 +42,19 @@ def _with_cuts(node: Node, depth: int) -> Node:
     def inside(child: Node) -> Node:
         return _with_cuts(child, depth + 1)
 
-    def followed_by_cut(member: Node, cost: int) -> Node:
-        return decorated(inside(member), "", f"\x01{depth + cost}\x02")
+    def followed_by_cut(member: Node) -> Node:
+        return decorated(inside(member), "", f"\x01{depth}\x02")
 
     def term_and_cut(term: Node) -> Node:
         if isinstance(term, Neg):  # the sign must stay outside, where it joins the terms
-            return Neg(followed_by_cut(term.operand, 0))
-        return followed_by_cut(term, 0)
+            return Neg(followed_by_cut(term.operand))
+        return followed_by_cut(term)
 
     match node:
         case Add((*terms, last)):
             return Add((*map(term_and_cut, terms), inside(last)))
         case Mul((*factors, last)):
-            return Mul((*(followed_by_cut(factor, 4) for factor in factors), inside(last)))
+            return Mul((*map(followed_by_cut, factors), inside(last)))
         case Call("decorated", (inner, Symbol(before), Symbol(after))) if after == END:
             return decorated(_with_cuts(inner, depth), before, after)
         case Call(name) if name in _ON_THE_LINE:

@@ -13,6 +13,7 @@ from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result
 from symbolic_nll.syntax.bridge import symbol_named, to_sympy
 from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import Bind, walk
 
 Array = NDArray[np.float64]
 _LADDER = (-1000, -10, -5, -1, -0.99, -0.01, 0, 0.01, 0.99, 1, 1.01, 2, 2.01, 5, 10, 1000)
@@ -23,6 +24,11 @@ def admitted(model: NoiseModel, name: str) -> tuple[float, ...]:
     """Some values, in order, that a parameter or the prediction may take, the rest being usual."""
     trials = sorted({*_LADDER, model.example[name]})
     return tuple(float(t) for t in trials if model.admits({**model.example, name: t}))
+
+
+def can_draw(model: NoiseModel) -> bool:
+    """Whether it predicts one number, by a formula with no sum or integral left in it."""
+    return model.scalar and not any(isinstance(node, Bind) for node in walk(model.family.formula))
 
 
 def shown(name: str) -> str:

@@ -11,7 +11,7 @@ from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof import blocks
 from symbolic_nll.proof.derivation import Derivation, StepError
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Node, Relation
+from symbolic_nll.syntax.tree import Apply, Node, Relation, Symbol
 
 if TYPE_CHECKING:
     from symbolic_nll.handout.drawing import Figure
@@ -77,13 +77,12 @@ def compose(
 def _section(derivation: Derivation, title: str, style: Style) -> Section:
     shown = {block.formula for block in derivation.blocks if isinstance(block, blocks.Premise)}
     assumptions = [latex(fact) for fact in derivation.assumptions if fact not in shown]
-    assumed = {*derivation.assumptions}
-    told: dict[Node, Node] = {}
+    told: list[Node] = []
     passages: list[Passage] = []
     for role, group in groupby(derivation.blocks, lambda block: getattr(block, "role", "")):
         content: list[Words | Display] = []
         for run in _runs(group):
-            content += [words for block in run for words in _comments(block, assumed, told)]
+            content += [words for block in run for words in _comments(block, told)]
             content.append(_set(run, style))
         after_claim = passages and passages[-1].role == "claim" and content[0].kind != "heading"
         passages.append(Passage(role or ("proof" if after_claim else ""), (*content,)))
@@ -104,21 +103,24 @@ def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:
     return runs
 
 
-def _comments(block: blocks.Block, assumed: set[Node], told: dict[Node, Node]) -> Iterator[Words]:
-    """What a checker of the page needs for this block and has not been `told`, by subject."""
+def _comments(block: blocks.Block, told: list[Node]) -> Iterator[Words]:
+    """What a checker of the page needs for this block, beyond what it has been `told`."""
     facts: Sequence[Node] = ()
     if isinstance(block, blocks.Premise):
         facts = [block.formula]
     elif isinstance(block, blocks.Chain):
         facts = block.steps[-1].given
+        if not {*told} <= {*facts}:
+            told.clear()
+            yield Words("comment", "nll: reset")
     for fact in facts:
-        verb, subject = "assume", fact
-        if fact not in assumed and isinstance(fact, Relation):
-            verb = "define"
-            subject = fact.left.function if isinstance(fact.left, Apply) else fact.left
-        if told.get(subject) != fact:
-            told[subject] = fact
-            yield Words("comment", f"nll: {verb} {latex(fact)}")
+        if fact not in told:
+            told.append(fact)
+            match fact:
+                case Relation("=", Symbol() | Apply()):
+                    yield Words("comment", f"nll: define {latex(fact)}")
+                case _:
+                    yield Words("comment", f"nll: assume {latex(fact)}")
 
 
 def _set(run: list[blocks.Block], style: Style) -> Words | Display:

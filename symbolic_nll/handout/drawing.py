@@ -28,7 +28,8 @@ _STYLE: Any = {
     "svg.hashsalt": "symbolic-nll",
 }
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_WIDTH, _ROW, _LEGEND = 6.45, 1.95, 0.3  # inches
+_ROUND = [1, 2, 5, 10]
+_SIZE = (6.45, 2.3)  # inches
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +41,31 @@ class Series:
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """A place or a range on the x-axis."""
+
+    low: float
+    high: float
+    pen: int
+
+
+@dataclass(frozen=True, slots=True)
 class Panel:
     title: str
     x_label: str
     series: tuple[Series, ...]
-    marked: tuple[float, float] | None = None  # a place or range on the x-axis
+    marks: tuple[Mark, ...] = ()
     ticks: Sequence[str] = ()  # for bars, at 0, 1, ...
 
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """Rows of panels. `legend` names the pens in order."""
+    """Panels side by side. `legend` names the pens in order."""
 
     caption: str
-    rows: tuple[tuple[Panel, ...], ...]
+    panels: tuple[Panel, ...]
     legend: tuple[str, ...]
+    one_scale: bool = False  # whether the panels share their y-axis
 
     def image(self, format: str = "svg", *, dpi: int = 200) -> bytes:
         """The picture as svg, pdf or png. The same figure always gives the same bytes."""
@@ -62,15 +73,15 @@ class Figure:
         import matplotlib.style
         from matplotlib.lines import Line2D
 
-        height = _ROW * len(self.rows) + _LEGEND
         with matplotlib.style.context(_STYLE, after_reset=True):
-            canvas = matplotlib.figure.Figure((_WIDTH, height))
-            for i, row in enumerate(reversed(self.rows)):
-                for j, panel in enumerate(row):
-                    cell = _WIDTH / len(row)
-                    left, across = (j * cell + 0.45) / _WIDTH, (cell - 0.55) / _WIDTH
-                    bottom, up = (i * _ROW + 0.45) / height, (_ROW - 0.75) / height
-                    _draw(panel, canvas.add_axes((left, bottom, across, up)))
+            canvas = matplotlib.figure.Figure(_SIZE)
+            share = 1 / len(self.panels)
+            for i, panel in enumerate(self.panels):
+                _draw(panel, canvas.add_axes((i * share + 0.07, 0.185, share - 0.085, 0.6)))
+            if self.one_scale:
+                limits = [axes.get_ylim() for axes in canvas.axes]
+                for axes in canvas.axes:
+                    axes.set_ylim(min(low for low, _ in limits), max(high for _, high in limits))
             keys = [Line2D([], [], color=c, ls=dashes, marker=m) for c, dashes, m in PENS]
             canvas.legend(
                 keys[: len(self.legend)],
@@ -99,9 +110,15 @@ def _draw(panel: Panel, axes: "Axes") -> None:
         else:
             axes.plot(series.x, series.y, color=colour, linestyle="", marker=marker)
             axes.vlines(series.x, 0, series.y, color="0.7", linewidth=0.6, zorder=0)
-    if panel.marked:
-        axes.axvspan(*panel.marked, facecolor="0.88", edgecolor="0.5", linewidth=0.7, zorder=0)
+    for mark in panel.marks:
+        colour, dashes, _ = PENS[mark.pen]
+        axes.axvline(mark.low, color=colour, linestyle=dashes, linewidth=0.6)
+        axes.axvspan(mark.low, mark.high, color=colour, alpha=0.15, linewidth=0)
+    axes.locator_params("y", nbins=5, steps=_ROUND)
     if not panel.ticks:
-        axes.locator_params(nbins=4)
+        axes.locator_params("x", nbins=6, steps=_ROUND, integer=panel.series[0].kind == "stems")
     axes.set_title(panel.title)
     axes.set_xlabel(panel.x_label)
+    # Left to place the labels itself, Matplotlib would lay out every tick twice.
+    axes.xaxis.set_label_coords(0.5, -0.19)
+    axes.yaxis.set_label_coords(0, 0.5)

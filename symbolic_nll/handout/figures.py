@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from symbolic_nll.errors import Error
-from symbolic_nll.handout.curves import Array, Curves
-from symbolic_nll.handout.drawing import PENS, Figure, Panel, Series
+from symbolic_nll.handout.curves import Array, Curves, can_draw
+from symbolic_nll.handout.drawing import PENS, Figure, Mark, Panel, Series
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
 
@@ -55,9 +55,9 @@ def figures(
     """
     given = [models] if isinstance(models, str) else models
     results = [derive(m.model if isinstance(m, Result) else m) for m in given]
-    curves = [Curves.of(result) for result in results if result.model.scalar]
+    curves = [Curves.of(result) for result in results if can_draw(result.model)]
     if not curves:
-        raise Error("there is no model that can be drawn; name one that predicts a single number")
+        raise Error("no model can be drawn; name one in closed form that predicts a number")
     parameters = parameters or {}
     if unknown := set(parameters) - {name for model in curves for name in model.values}:
         raise Error(f"no model in the figures has a parameter {min(unknown)}")
@@ -91,8 +91,9 @@ def scene(
     """With the given readings and prediction where the models allow them, and else usual ones."""
     first = models[0]
     if readings is None or not all(model.allows(readings) for model in models):
-        quantiles = () if first.is_noise else first.quantiles(_SHARES, first.usual_prediction)
-        readings = np.array([float(_figures(y)) for y in quantiles] or READINGS)
+        endless = first.is_noise and np.isinf(first.ends(0)).all()
+        quantiles = () if endless else first.quantiles(_SHARES, first.usual_prediction)
+        readings = np.array([float(f"{y:.2g}") for y in quantiles] or READINGS)
     if first.is_noise:
         prediction = float(np.median(readings)) if prediction is None else prediction
     elif prediction is None or not first.predictions[0] <= prediction <= first.predictions[-1]:
@@ -103,10 +104,10 @@ def scene(
 def shapes(scene: Scene) -> Figure:
     centre = 0 if scene.is_noise else scene.prediction
     low, high = np.transpose([m.quantiles((0.25, 0.75), centre) for m in scene.models])
-    reach = 2.5 * max(high.max() - low.min(), 0.5)
+    reach = 1.8 * max(high.max() - low.min(), 0.5)
     panels = []
     for title, curve in (
-        ("Density", Curves.density),
+        ("Probability" if scene.models[0].discrete else "Density", Curves.density),
         ("Loss", Curves.loss),
         ("Influence", Curves.influence),
     ):
@@ -118,10 +119,10 @@ def shapes(scene: Scene) -> Figure:
         panels.append(Panel(title, "residual" if scene.is_noise else "label", (*series,)))
     against = "residual" if scene.is_noise else f"label, for the prediction {_figures(centre)}"
     caption = (
-        f"Density, loss and influence against the {against}. Influence is how hard one reading "
-        "pulls on the prediction: minus the slope of its loss as the prediction rises."
+        f"{panels[0].title}, loss and influence against the {against}. Influence is how hard "
+        "one reading pulls on the prediction: minus the slope of its loss as the prediction rises."
     )
-    return Figure(caption, ((*panels,),), scene.legend)
+    return Figure(caption, (*panels,), scene.legend)
 
 
 def contributions(scene: Scene) -> Figure:
@@ -135,7 +136,7 @@ def contributions(scene: Scene) -> Figure:
         title = f"{model.result.name or 'loss'}: average {_figures(losses.mean())}"
         panels.append(Panel(title[0].upper() + title[1:], "reading", (bars,), ticks=ticks))
     caption = f"What each reading costs when the prediction is {_figures(scene.prediction)}."
-    return Figure(caption, ((*panels,),), scene.legend)
+    return Figure(caption, (*panels,), scene.legend, one_scale=True)
 
 
 def matched(scene: Scene) -> Figure:
@@ -160,33 +161,33 @@ def matched(scene: Scene) -> Figure:
         f"stretched to {how}. The likelihood is the product of the heights at {scene.data}."
     )
     names = tuple(model.name for model in scene.models)
-    return Figure(caption, ((Panel("Density", "label", (*series,)),),), names)
+    return Figure(caption, (Panel("Density", "label", (*series,)),), names)
 
 
 def optimum(scene: Scene) -> Figure:
     readings = scene.readings[:, None]
     windows = [_window(model, scene) for model in scene.models]
     grid = np.linspace(np.min(windows), np.max(windows), 301)
-    rows, findings = [], []
+    curves, marks, findings = [], [], []
     for pen, model in enumerate(scene.models):
         nll = model.nll(readings, grid).mean(axis=0)
-        best, finding = _best(model, scene.readings, grid)
         with np.errstate(invalid="ignore"):
             likelihood = np.nan_to_num(np.exp(-len(readings) * (nll - nll.min())))
-        curves = {
-            "Likelihood / its peak": likelihood,
-            "Average NLL": nll,
-            f"Average {model.result.name or 'loss'}": model.loss(readings, grid).mean(axis=0),
-        }
-        rows.append(
-            tuple(Panel(t, "prediction", (Series(grid, y, pen),), best) for t, y in curves.items())
-        )
+        loss = model.loss(readings, grid).mean(axis=0)
+        curves.append([Series(grid, values, pen) for values in (likelihood, nll, loss)])
+        best, finding = _best(model, scene.readings, grid)
+        marks += [Mark(*best, pen)] if best else []
         findings.append(f"{model.name}: {finding}.")
+    titles = ("Likelihood, relative to its peak", "Average NLL", "Average loss")
+    panels = [
+        Panel(title, "prediction", series, (*marks,))
+        for title, series in zip(titles, zip(*curves, strict=True), strict=True)
+    ]
     caption = (
         f"One constant is fitted to {scene.data}. The likelihood is greatest where the negative "
         f"log likelihood (NLL) and the loss are least. {' '.join(findings)}"
     )
-    return Figure(caption, (*rows,), scene.legend)
+    return Figure(caption, (*panels,), scene.legend)
 
 
 def _window(model: Curves, scene: Scene) -> tuple[float, float]:

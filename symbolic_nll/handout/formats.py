@@ -14,8 +14,7 @@ from symbolic_nll.errors import Error
 from symbolic_nll.handout.document import Document
 from symbolic_nll.handout.mathml import mathml
 from symbolic_nll.handout.words import html_words, tex_words
-from symbolic_nll.proof.views import _words as plain_words
-from symbolic_nll.proof.views import markdown_words
+from symbolic_nll.proof.views import markdown_words, plain_words
 
 _TEMPLATES = "symbolic_nll.templates"
 

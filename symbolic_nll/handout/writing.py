@@ -51,12 +51,8 @@ def write_handout(
     ]
     derivations = [getattr(item, "derivation", item) for item in found]
     models = [item.model for item in found if getattr(item, "model", None)]
-    if figures is None:
-        figures = form.one_file and any(model.scalar for model in models)
-    if figures is True:
-        from symbolic_nll.handout import figures as drawing
-
-        figures = drawing.figures(models)
+    if figures is True or (figures is None and models and form.one_file):
+        figures = _drawn(models, required=figures is True)
     figures = figures or ()
     if not derivations and not figures:
         raise Error("there is nothing to put in the handout")
@@ -102,6 +98,13 @@ def _resolved(source: Source, **options: Any) -> list[Any]:
 
     finished = not isinstance(source, NoiseModel) and hasattr(source, "derivation")
     return [source if finished else derive(source, **options)]
+
+
+def _drawn(models: Sequence[Any], *, required: bool) -> "list[Figure]":
+    from symbolic_nll.handout.curves import can_draw
+    from symbolic_nll.handout.figures import figures
+
+    return figures(models) if required or any(map(can_draw, models)) else []
 
 
 def _loaded(path: Path) -> list[Derivation]:

@@ -44,9 +44,15 @@ def test_type_a_density_see_its_loss_and_move_a_slider(browser, address):
 
     expect.set_options(timeout=60_000)
     page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
-    page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
+    outside = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", refuse)
     page.goto(address)
-    loss = page.locator(".nll-results .nll").first
+    loss = page.locator(".nll-summary")
     expect(loss).to_contain_text("squared error")
 
     page.get_by_label("model", exact=True).select_option("type a density…")
@@ -70,3 +76,4 @@ def test_type_a_density_see_its_loss_and_move_a_slider(browser, address):
     page.get_by_text("LaTeX", exact=True).click()
     page.get_by_role("button", name="Copy").click()
     assert r"\log(2w)" in page.evaluate("navigator.clipboard.readText()")
+    assert outside == []

@@ -15,13 +15,13 @@ def drawn():
 
 
 def test_each_bar_is_the_loss_of_a_reading(drawn):
-    [(squared, absolute)] = drawn["bars"].rows
+    squared, absolute = drawn["bars"].panels
     assert squared.series[0].y == pytest.approx([4, 1, 36])
     assert absolute.series[0].y == pytest.approx([2, 1, 6])
 
 
 def test_matched_densities_have_variance_one(drawn):
-    _, gaussian, _, laplace = drawn["matched"].rows[0][0].series
+    _, gaussian, _, laplace = drawn["matched"].panels[0].series
     residuals = np.subtract(READINGS, 3)
     assert gaussian.y == pytest.approx(np.exp(-(residuals**2) / 2) / np.sqrt(2 * np.pi))
     assert laplace.y == pytest.approx(np.exp(-np.sqrt(2) * abs(residuals)) / np.sqrt(2))
@@ -30,15 +30,13 @@ def test_matched_densities_have_variance_one(drawn):
 def test_quartiles_are_matched_where_there_is_no_variance():
     figure = figures("cauchy", readings=[0], prediction=0)[1]
     assert "interquartile" in figure.caption
-    assert figure.rows[0][0].series[1].y == pytest.approx([1 / (np.pi * 0.67449)], rel=1e-3)
+    assert figure.panels[0].series[1].y == pytest.approx([1 / (np.pi * 0.67449)], rel=1e-3)
 
 
 def test_likelihood_and_both_losses_share_one_optimum(drawn):
-    for (likelihood, *losses), best in zip(drawn["optimum"].rows, [4, 2], strict=True):
-        grid = likelihood.series[0].x
-        assert grid[np.argmax(likelihood.series[0].y)] == pytest.approx(best, abs=0.05)
-        for panel in losses:
-            assert grid[np.argmin(panel.series[0].y)] == pytest.approx(best, abs=0.05)
+    for panel, pick in zip(drawn["optimum"].panels, (np.argmax, np.argmin, np.argmin), strict=True):
+        assert [curve.x[pick(curve.y)] for curve in panel.series] == pytest.approx([4, 2], abs=0.05)
+        assert [mark.low for mark in panel.marks] == pytest.approx([4, 2])
     assert "Gaussian: at 4, the mean. Laplace: at 2, the median." in drawn["optimum"].caption
 
 
@@ -57,7 +55,7 @@ def test_the_caption_says_when_the_optimum_is_not_one_point(model, readings, fin
 
 
 def test_influence_is_the_pull_of_a_reading(drawn):
-    squared, absolute = drawn["shapes"].rows[0][2].series
+    squared, absolute = drawn["shapes"].panels[2].series
     assert squared.y == pytest.approx(2 * squared.x, abs=1e-6)
     assert absolute.y == pytest.approx(np.sign(absolute.x.round(9)), abs=1e-6)
 
@@ -71,6 +69,6 @@ def test_pens_differ_in_grey():
 @pytest.mark.parametrize("name", sorted({*CATALOGUE} - {"categorical", "multivariate_gaussian"}))
 def test_every_model_with_one_number_for_a_prediction_is_drawn(name):
     found = figures(name)
-    for panel in (panel for figure in found for row in figure.rows for panel in row):
+    for panel in (panel for figure in found for panel in figure.panels):
         assert np.isfinite(panel.series[0].y).any(), panel.title
     assert found[-1].image("png", dpi=30).startswith(b"\x89PNG")
