@@ -1,8 +1,9 @@
 """Values of integrals, series, limits and expectations at a sample point."""
 
 from dataclasses import replace
+from itertools import pairwise
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symbolic_nll.kernel.algebra.integrals import is_unevaluated
 from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
@@ -25,6 +26,8 @@ from symbolic_nll.syntax.tree import (
     substitute,
     walk,
 )
+
+CELLS = 256
 
 
 def is_analytic(node: Node) -> bool:
@@ -66,6 +69,21 @@ def by_table(evaluator: Evaluator, node: Node) -> Real:
     finite = Evaluator(evaluator.point)
     finite.env = evaluator.env
     return finite.value(written(closed))
+
+
+def rigorously(evaluator: Evaluator, node: Node) -> Real:
+    """By the table, or over a finite range by enclosing the integrand on each of many cells."""
+    try:
+        return by_table(evaluator, node)
+    except Imprecise:
+        proper = isinstance(node, Bind) and node.kind == "int" and len(node.domain) == 2
+        if not isinstance(node, Bind) or not proper or any(map(infinite_sign, node.domain)):
+            raise
+    assert isinstance(node.variable, Symbol)
+    low, high = (arb(evaluator.value(end)) for end in node.domain)
+    cuts = (low + (high - low) * k / CELLS for k in range(CELLS + 1))
+    heights = (evaluator.at(node.body, node.variable.name, a.union(b)) for a, b in pairwise(cuts))
+    return sum(heights) * (high - low) / CELLS
 
 
 def by_quadrature(evaluator: Evaluator, node: Node) -> Real:

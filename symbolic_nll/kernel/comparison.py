@@ -1,10 +1,10 @@
 """The verdict on an equation or inequality. A proof must also survive the sample points."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from symbolic_nll.kernel import analytic
+from symbolic_nll.kernel.algebra.calls import NeedsCases
 from symbolic_nll.kernel.numeric.sampling import Infinite, Outcome, Sampler, Trial
 from symbolic_nll.kernel.numeric.scalars import Imprecise
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
@@ -19,6 +19,7 @@ from symbolic_nll.syntax.tree import Call, Relation, substitute, walk
 
 QUICK = range(4)
 THOROUGH = range(4, 120)
+SAMPLING_WORK = 600_000
 BUG = "the proof and a sample point disagree; please report this as a bug in symbolic-nll"
 
 
@@ -49,50 +50,44 @@ class Comparison:
         expectations = problem.laws and any(isinstance(n, Call) and n.name == "E" for n in nodes)
         self.analytic = bool(expectations) or any(map(analytic.is_analytic, nodes))
         self.trials: list[Trial] = []  # rigorous ones
-        self.obstacle = ""
+        self.obstacle: Undecidable | None = None
 
     def verdict(self) -> Verdict:
-        if not self.analytic and self._search(QUICK) and not self.problem.lenient:
-            return self._refutation()
+        if not self.analytic:
+            self._search(QUICK)
         proof = None if self._having(Outcome.DIFFERS) else self._proof()
-        if proof and (verdict := self._checked(proof)):
+        if proof and (verdict := self._checked(proof)) is not None:
             return verdict
         if self.problem.lenient:
-            self._search(
-                range(0 if self.analytic else 4, 4 if self.analytic else 12), keep_going=True
-            )
-        else:
+            self._search(QUICK if self.analytic else THOROUGH[:8])
+        elif not self._having(Outcome.DIFFERS):
             self._search(range(12) if self.analytic else THOROUGH)
         return self._refutation() if self._having(Outcome.DIFFERS) else self._unproved()
 
     def _having(self, outcome: Outcome) -> list[Trial]:
         return [trial for trial in self.trials if trial.outcome is outcome]
 
-    def _tried(
-        self, turns: Iterable[int], infinite: Infinite, slack: float = 1e-25
-    ) -> Iterable[Trial]:
+    def _tried(self, trials: Iterable[Trial], enough: Callable[[list[Trial]], bool]) -> list[Trial]:
+        found: list[Trial] = []
         try:
-            with allowance(600_000):
-                yield from self.sampler.trials(self.claim, list(turns), infinite, slack)
+            with allowance(SAMPLING_WORK):
+                for trial in trials:
+                    found.append(trial)
+                    if enough(found):
+                        break
         except Undecidable as error:
-            self.obstacle = self.obstacle or str(error)
+            self.obstacle = self.obstacle or error
+        return found
 
-    def _search(
-        self, turns: Iterable[int], *, keep_going: bool = False, until: Outcome = Outcome.DIFFERS
-    ) -> bool:
-        for trial in (trials := iter(self._tried(turns, analytic.by_table))):
-            self.trials.append(trial)
-            if trial.outcome in (until, Outcome.DIFFERS) and not keep_going:
-                getattr(trials, "close")()  # noqa: B009
-                break
-        return bool(self._having(Outcome.DIFFERS))
+    def _search(self, turns: Sequence[int], until: Outcome = Outcome.DIFFERS) -> None:
+        """In a document one failure is not enough, so every point is tried."""
+        ends = {until} - {Outcome.DIFFERS} if self.problem.lenient else {until, Outcome.DIFFERS}
+        trials = self.sampler.trials(self.claim, turns, analytic.rigorously)
+        self.trials += self._tried(trials, lambda found: found[-1].outcome in ends)
 
     def _estimates(self, count: int, infinite: Infinite = analytic.by_quadrature) -> list[Trial]:
-        trials = self._tried((1, 0, 2, 4, 5, 6, 8, 9), infinite, 1e-3)
-        try:
-            return list(islice(trials, count))
-        finally:
-            getattr(trials, "close")()  # noqa: B009
+        trials = self.sampler.trials(self.claim, (1, 0, 2, 4, 5, 6, 8, 9), infinite, 1e-3)
+        return self._tried(trials, lambda found: len(found) == count)
 
     def _proof(self) -> Proof | None:
         try:
@@ -104,7 +99,7 @@ class Comparison:
                         self.problem, lambda p: Prover(p).prove(self.claim)
                     )
         except Undecidable as error:
-            self.obstacle = str(error)
+            self.obstacle = error
             return None
         return proof
 
@@ -164,23 +159,20 @@ class Comparison:
         trials = self.trials
         if self.analytic and len(self._having(Outcome.AGREES)) < 3:
             trials = self._estimates(3)
-        obstacle = self.obstacle or "no rule proves it"
+        obstacle = str(self.obstacle or "no rule proves it")
         for trial in trials:
             if trial.outcome is Outcome.DIFFERS:
                 return undecided(
                     f"{obstacle}; an estimate that is not rigorous suggests that it fails {trial.counterexample()}"
                 )
         if agreeing := sum(trial.outcome is Outcome.AGREES for trial in trials):
-            if (
-                self.obstacle.startswith(("this needs more", "a power has", "the expansion"))
-                and agreeing < 3
-            ):
+            if isinstance(self.obstacle, NeedsCases) or (self.obstacle and agreeing < 3):
                 return undecided(obstacle)
             return Verdict(
                 Status.TESTED, f"it holds at all {agreeing} points tried, but {obstacle}"
             )
         if self.obstacle or self.analytic:
-            return undecided(self.obstacle or "no rule proves it, and it could not be evaluated")
+            return undecided(str(self.obstacle or "no rule proves it, nor evaluates it"))
         if not self.sampler.feasible:
             return undecided("no point was found that meets all of the assumptions")
         return undecided("no point was found where both sides are defined")

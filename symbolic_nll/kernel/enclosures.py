@@ -284,8 +284,8 @@ class _Line:
             return []
         spans = [(self.low, self.high)]  # branch and bound; a finite ball also shows continuity
         if any(
-            isinstance(n, Call)
-            and n.name in ("cases", "indicator", "sign", "floor")
+            (isinstance(n, Call)
+            and n.name in ("cases", "indicator", "sign", "floor"))
             or isinstance(n, Apply)
             for n in walk(objective.body)
         ):

@@ -14,7 +14,7 @@ from symbolic_nll.kernel.comparison import BUG, Comparison, proved, refuted, und
 from symbolic_nll.kernel.enclosures import Objective
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
 from symbolic_nll.kernel.problem.derivatives import derivative
-from symbolic_nll.kernel.problem.primitives import shown
+from symbolic_nll.kernel.problem.primitives import family, shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Proof, Prover, normaliser
 from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
@@ -22,8 +22,8 @@ from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
-    OPTIMA,
     ONE,
+    OPTIMA,
     Add,
     Bind,
     Call,
@@ -62,11 +62,13 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
         return undecided("an optimum can only be compared by =")
     variables = [v.base if isinstance(v, Pow) else v for v in parts(first.variable, "tuple")]
     names = {variable.name for variable in variables if is_plain(variable)}
-    entries = (n for n in walk(claim) if isinstance(n, Symbol) and not is_plain(n))
-    if len(names) < len(variables) or any(
-        n.name in {*map(without_bold, names)} | names for n in entries
-    ):
+    if len(names) < len(variables):
         return undecided("the variable of an optimum must be a name without an index")
+    stems = names | {*map(without_bold, names)}
+    entries = [
+        n for n in walk(claim) if isinstance(n, Symbol) and n.name in stems and not is_plain(n)
+    ]
+    names |= {name for entry in entries for name in (entry.name, family(entry))}
     both = isinstance(second, Bind) and is_optimum(second)
     if isinstance(second, Bind) and both and second.variable != first.variable:
         if (
@@ -105,7 +107,7 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
             )
     any_set = len(known) < len(limits)
     if not both:
-        if any_set or not is_plain(first.variable) or names & free_names(second):
+        if any_set or entries or not is_plain(first.variable) or names & free_names(second):
             return undecided("an optimum is only found over one real variable")
         return _attained(problem, first, objectives[0], second)
     assert isinstance(second, Bind)

@@ -48,7 +48,8 @@ def _candidates(problem: Problem, claim: Relation) -> list[Symbol]:
     named = [names for factor in _factors(claim.right) if (names := free_names(factor) - {PI.name})]
     common = [symbol for symbol in symbols if all(symbol.name in names for names in named)]
     rank = {name: i for i, name in enumerate(_CUSTOMARY)}
-    return sorted(common or symbols, key=lambda symbol: rank.get(symbol.name, len(rank)))
+    usual = [symbol for symbol in common if symbol.name in rank]
+    return sorted(usual or common or symbols, key=lambda symbol: rank.get(symbol.name, len(rank)))
 
 
 def decide(problem: Problem, claim: Relation) -> Verdict:

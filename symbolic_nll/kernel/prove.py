@@ -134,6 +134,8 @@ class Prover:
         )
         if self._termwise(nf, difference, claim.op, known):
             return Proof("it holds term by term", (*nf.conditions,))
+        if claim.op == "=" and self._by_induction(nf, difference, known):
+            return Proof("it holds by induction", (*nf.conditions,))
         side = {">": 1, ">=": 1, "<": -1, "<=": -1}.get(claim.op)
         if side and calculus.is_positive(
             self, nf, difference * side, known, strict="=" not in claim.op
@@ -152,6 +154,32 @@ class Prover:
             pieces = [piece & possible for piece in pieces if piece & possible]
             if len(pieces) > 1:
                 yield [Relation(RELATION_OF[piece], written(poly), tree.ZERO) for piece in pieces]
+
+    def _by_induction(self, nf: Normaliser, difference: Poly, case: tuple[Node, ...]) -> bool:
+        """On a count about which nothing else is assumed. Every step must be defined."""
+        ends = (a.args[2] for a in difference.atoms() if a.kind == "sum")
+        count = next((end.atom for end in ends if isinstance(end, Poly) and end.atom), None)
+        if count is None or self.depth or not tree.is_plain(n := atom_tree(count)):
+            return False
+        general = (t.fact for templates in self.problem.templates.values() for t in templates)
+        about = {f for f in (*self.problem.facts, *general) if n.name in tree.free_names(f)}
+        if about != {Relation(">=", n, tree.ONE)}:
+            return False
+        case = tuple(fact for fact in case if n.name not in tree.free_names(fact))
+        now = written(difference)
+        first, later = (tree.substitute(now, {n: at}) for at in (tree.ONE, tree.Add((n, tree.ONE))))
+        claims = (Relation("=", tree.ZERO, goal) for goal in (first, tree.subtract(later, now)))
+        return all(self._lemma(claim, case, ours=False) for claim in claims)
+
+    def _lemma(self, claim: Relation, case: tuple[Node, ...], *, ours: bool) -> bool:
+        self.depth += 1
+        try:
+            proof = self.prove(claim, case, ours=ours)
+        except NeedsCases:
+            return False
+        finally:
+            self.depth -= 1
+        return bool(proof and not proof.conditions and not proof.empty)
 
     def _termwise(self, nf: Normaliser, difference: Poly, op: str, case: tuple[Node, ...]) -> bool:
         """Sums over one range are compared under the sum, the rest being spread over the terms."""
@@ -190,9 +218,4 @@ class Prover:
             Relation(">=", Symbol(name), written(low)),
             Relation("<=", Symbol(name), written(high)),
         )
-        self.depth += 1
-        try:
-            proof = self.prove(Relation(op, written(body), tree.ZERO), (*case, *within), ours=True)
-        finally:
-            self.depth -= 1
-        return bool(proof and not proof.conditions)
+        return self._lemma(Relation(op, written(body), tree.ZERO), (*case, *within), ours=True)

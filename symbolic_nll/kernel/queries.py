@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from symbolic_nll.kernel import analytic
-from symbolic_nll.kernel.algebra.integrals import is_unevaluated
-from symbolic_nll.kernel.algebra.normal import Mode
+from symbolic_nll.kernel.algebra.elementary import orientation
+from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.numeric.describe import describe
@@ -18,7 +18,16 @@ from symbolic_nll.kernel.problem.primitives import shown
 from symbolic_nll.kernel.prove import Inconsistent, Prover, normaliser
 from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.kernel.work import allowance
-from symbolic_nll.syntax.tree import COMPARISONS, ZERO, Node, Relation, subtract, substitute
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    ZERO,
+    Call,
+    Node,
+    Relation,
+    rebuild,
+    substitute,
+    subtract,
+)
 
 _OPPOSITE = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
@@ -44,7 +53,7 @@ def holds(relation: Relation, assumptions: Sequence[Node]) -> bool:
 
 
 def closed_form(expression: Node, assumptions: Sequence[Node]) -> ClosedForm | None:
-    """With its integrals, series and derivatives worked out; None if the table lacks one."""
+    """With its integrals, series and derivatives worked out; None if a sum or integral remains."""
     try:
         with allowance():
             problem = pose(expression, assumptions)
@@ -52,14 +61,20 @@ def closed_form(expression: Node, assumptions: Sequence[Node]) -> ClosedForm | N
             with nf.under(Mode.CHECK):
                 value = nf.value(problem.claim)
                 value = nf.cancel(nf.value(problem.claim) if nf.news else value)
+            if any(atom.height for atom in value.atoms()):
+                return None
+            trees = [_without_bars(nf, node) for node in (written(value), *nf.conditions)]
     except (Inconsistent, Undecidable, Contradiction, Undefined):
         return None
-    if any(map(is_unevaluated, value.deep_atoms())):
-        return None
-    first, *conditions = (
-        substitute(shown(n), problem.originals) for n in (written(value), *nf.conditions)
-    )
+    first, *conditions = (substitute(shown(n), problem.originals) for n in trees)
     return ClosedForm(first, (*conditions,))
+
+
+def _without_bars(nf: Normaliser, node: Node) -> Node:
+    match node:
+        case Call("abs", (inner,)) if side := orientation(nf, value := nf.quietly(inner)):
+            return _without_bars(nf, written(value * side))
+    return rebuild(node, lambda child: _without_bars(nf, child))
 
 
 def estimates(

@@ -38,6 +38,7 @@ class Hint:
 
     message: str
     span: tuple[int, int] | None = None
+    edit: str = "assumption"  # or sign, power, operator, factor, number, symbol
 
     def __str__(self) -> str:
         return self.message

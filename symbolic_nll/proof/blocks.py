@@ -35,6 +35,7 @@ class Step:
     claim: Relation
     reason: str
     verdict: Verdict
+    given: tuple[Node, ...] = ()  # the assumptions and definitions that it was checked under
     labels: Mapping[Node, str] = field(default_factory=dict)
     file: str = ""
     line: int = 0

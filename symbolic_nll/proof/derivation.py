@@ -58,8 +58,11 @@ class Derivation:
     def say(self, text: str, *, role: str = "") -> Self:
         return self._add(Prose(inspect.cleandoc(text), role))
 
-    def assume(self, *conditions: Formula) -> Self:
-        self.assumptions += map(self._read, conditions)
+    def assume(self, *conditions: Formula, show: bool = False) -> Self:
+        for condition in map(self._read, conditions):
+            self.assumptions.append(condition)
+            if show:
+                self._add(Premise(condition))
         return self
 
     def define(self, definition: Formula, *, show: bool = True) -> Self:
@@ -107,7 +110,7 @@ class Derivation:
         known = [*self.assumptions, *self._definitions.values()]
         verdict = judge(*read_with(claim, known, self._notation))
         named = {self._read(part): label for part, label in (labels or {}).items()}
-        step = Step(claim, because, verdict, named, *_caller())
+        step = Step(claim, because, verdict, (*known,), named, *_caller())
         if self.fails(step) and not self._deferred:
             raise StepError(f"{step.file}:{step.line}: {step}")
         chain = self.blocks.pop() if self._continues else Chain(())

@@ -1,11 +1,158 @@
-"""The likely slip behind a refuted claim."""
+"""The likely slip behind a refuted claim: one small edit, or one assumption, that gets it proved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from symbolic_nll.kernel.verdict import Hint
-from symbolic_nll.syntax.parser import Reading
-from symbolic_nll.syntax.tree import Node
+from symbolic_nll.errors import Error
+from symbolic_nll.kernel.decide import decide
+from symbolic_nll.kernel.verdict import Hint, Status
+from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.names import is_bold, readable
+from symbolic_nll.syntax.parser import Reading, formula, reread
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tokens import Token
+from symbolic_nll.syntax.tree import (
+    EULER,
+    INFINITY,
+    ONE,
+    PI,
+    TWO,
+    Apply,
+    Bind,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    free_names,
+    substitute,
+    walk,
+)
+
+MAX_EDITS = 160
+MAX_EDITS_WITH_INTEGRALS = 40
+MAX_TOKENS = 600
+_ASSUMPTIONS = ("x >= 0", "x > 0", "x <= 0", "x in {0, 1}")
+_TERM_OPENERS = ("=", "<", "<=", ">", ">=", "+", "-")
+
+Edit = tuple[
+    str, str, int, int, str
+]  # its kind, its words, the span that it replaces, and the text
 
 
 def find_hint(reading: Reading, assumptions: Sequence[Node], lenient: bool) -> Hint | None:
-    return None
+    def is_proved(claim: Node, *more: Node) -> bool:
+        try:
+            status = decide(claim, [*assumptions, *more], lenient=lenient).status
+        except Error:
+            return False
+        return status is Status.PROVED or (status is Status.CONDITIONAL and not more)
+
+    for other in islice(reading.alternatives(settled_too=True), 4):
+        if is_proved(other):
+            return Hint(f"it is proved if read as {plain(other)}", edit="brackets")
+    for assumption in () if lenient else islice(_assumptions(reading.tree), 30):
+        if is_proved(reading.tree, assumption):
+            return Hint(f"it holds if {plain(assumption)}")
+    slow = any(isinstance(n, Bind) and n.kind not in ("sum", "prod") for n in walk(reading.tree))
+    candidates = islice(edits(reading), MAX_EDITS_WITH_INTEGRALS if slow else MAX_EDITS)
+    return next((hint for hint, claim in candidates if is_proved(claim)), None)
+
+
+def _assumptions(claim: Node) -> Iterator[Node]:
+    nodes, free = list(walk(claim)), free_names(claim)
+    taken = {PI, EULER, INFINITY, *(node.function for node in nodes if isinstance(node, Apply))}
+    symbols = [s for s in dict.fromkeys(nodes) if isinstance(s, Symbol) and s.name in free]
+    for symbol in symbols:
+        if symbol.name.removeprefix(r"\mathbf{")[0].isupper() or symbol.name == r"\Sigma":
+            yield Relation("is", symbol, Symbol("symmetric"))
+    for text in _ASSUMPTIONS:
+        for symbol in symbols:
+            if symbol not in taken and not is_bold(symbol.name):
+                yield substitute(formula(text), {Symbol("x"): symbol})
+
+
+def edits(reading: Reading) -> Iterator[tuple[Hint, Node]]:
+    """Each small edit with the tree that it gives, the likeliest first. None is decided yet."""
+    text, seen = reading.text, {reading.tree}
+    tokens = Cursor(text, reading.notation, frozenset()).tokens if "$" not in text else []
+    if len(tokens) > MAX_TOKENS:
+        return
+    ends = (end for n in walk(reading.tree) if isinstance(n, Bind) for end in n.domain[1:])
+    counts = [end for end in dict.fromkeys(ends) if isinstance(end, Symbol) and end != INFINITY]
+    tokens.reverse()  # the slip is more often in the newer side
+
+    def applied(changes: Iterator[Edit]) -> Iterator[tuple[Hint, Node]]:
+        for kind, words, start, end, new in changes:
+            tree = reread(reading, text[:start] + new + text[end:])
+            if tree is not None and tree not in seen:
+                seen.add(tree)
+                yield Hint(f"with {words} here the step is proved", (start, end), kind), tree
+
+    yield from applied(_signs(tokens))
+    yield from _whole_side(reading.tree, counts)
+    yield from applied(_powers_and_operators(tokens))
+    yield from applied(_factors(tokens, counts))
+    yield from applied(_swaps(text, tokens))
+
+
+def _signs(tokens: list[Token]) -> Iterator[Edit]:
+    for token, before in zip(tokens, [*tokens[1:], None], strict=True):
+        if token.kind in ("+", "-"):
+            leading = before is None or before.kind in (*_TERM_OPENERS, "(", "[", "{", "^")
+            new = "-" if token.kind == "+" else "" if leading else "+"
+            yield "sign", new or "no minus sign", token.start, token.end, new
+        elif before and before.kind in ("=", "(", "[") and token.kind != "eof":
+            yield "sign", "a minus sign", token.start, token.start, "-"
+
+
+def _whole_side(claim: Node, counts: Sequence[Node]) -> Iterator[tuple[Hint, Node]]:
+    if isinstance(claim, Relation) and claim.op == "=":
+        for factor in (Neg(ONE), *(f for n in (TWO, *counts) for f in (n, Div(ONE, n)))):
+            words = f"with the right side multiplied by {plain(factor)} the step is proved"
+            edit = "sign" if factor == Neg(ONE) else "factor"
+            yield Hint(words, edit=edit), Relation("=", claim.left, Mul((factor, claim.right)))
+
+
+def _powers_and_operators(tokens: list[Token]) -> Iterator[Edit]:
+    for i, token in enumerate(tokens):
+        after = tokens[i - 1 :: -1][:4] if i else []
+        script = [each.text for each in after]
+        if token.kind in ("sum", "prod"):
+            new = "∏" if token.kind == "sum" else "∑"
+            yield "operator", new, token.start, token.end, new
+        elif script[:2] in (["^", "2"], ["**", "2"]) or script == ["^", "{", "2", "}"]:
+            end = after[1 if script[1] == "2" else 3].end
+            name = readable(token.text) if token.kind == "name" else "no square"
+            yield (
+                "power",
+                f"{name} for {name}²" if token.kind == "name" else name,
+                token.end,
+                end,
+                " ",
+            )
+        elif token.kind in ("name", ")") and script[:1] not in (["^"], ["**"], ["("], ["_"]):
+            name = readable(token.text)
+            words = f"{name}² for {name}" if token.kind == "name" else "a square"
+            yield "power", words, token.end, token.end, "²"
+
+
+def _factors(tokens: list[Token], counts: Sequence[Node]) -> Iterator[Edit]:
+    for size in (*map(plain, counts), "2"):
+        for token, before in zip(tokens, tokens[1:], strict=False):
+            if before.kind in _TERM_OPENERS and token.kind not in ("+", "-", "eof"):
+                for factor in (size, f"1/{size}"):
+                    yield "factor", f"a factor {factor}", token.start, token.start, f"({factor})·"
+
+
+def _swaps(text: str, tokens: list[Token]) -> Iterator[Edit]:
+    for token in tokens:
+        if token.kind == "number" and token.text.isdigit() and len(token.text) == 1:
+            for new in (int(token.text) + 1, int(token.text) - 1, int(token.text) * 2):
+                yield "number", f"{new} for {token.text}", token.start, token.end, f"{{{new}}}"
+    names = {token.text: text[token.start : token.end] for token in tokens if token.kind == "name"}
+    for token in tokens:
+        for name, source in names.items() if token.kind == "name" else ():
+            words = f"{readable(name)} for {readable(token.text)}"
+            yield "symbol", words, token.start, token.end, f" {source} "

@@ -32,18 +32,18 @@ def continuation(claim: Relation, show: Callable[[Node], str]) -> str:
     return show(Relation(claim.op, Symbol(""), claim.right)).strip()
 
 
-def _words(text: str) -> str:
+def plain_words(text: str) -> str:
     return "".join(p if isinstance(p, str) else plain(p) for p in prose_pieces(text))
 
 
 def as_text(derivation: "Derivation") -> str:
-    paragraphs = [_words(derivation.title)]
+    paragraphs = [plain_words(derivation.title)]
     if derivation.assumptions:
         paragraphs.append("Assume " + ", ".join(map(plain, derivation.assumptions)) + ".")
     for block in derivation.blocks:
         match block:
             case Heading(text) | Prose(text):
-                paragraphs.append(textwrap.fill(_words(text), WIDTH))
+                paragraphs.append(textwrap.fill(plain_words(text), WIDTH))
             case Premise(formula):
                 paragraphs.append(f"    {plain(formula)}")
             case Chain(steps):
@@ -51,7 +51,7 @@ def as_text(derivation: "Derivation") -> str:
                 for step in steps:
                     lines.append(f"      {continuation(step.claim, plain)}")
                     lines.append(
-                        f"          [{step.verdict.status}] {_words(step.reason)}".rstrip()
+                        f"          [{step.verdict.status}] {plain_words(step.reason)}".rstrip()
                     )
                 paragraphs.append("\n".join(lines))
     return "\n\n".join(paragraphs)

@@ -1,8 +1,10 @@
 """Written trees to SymPy and back. No text is ever handed to SymPy to evaluate."""
 
+import operator
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -47,15 +49,15 @@ _CONSTANTS: dict[Node, Any] = {
     call("polygamma", ZERO, ONE): -sympy.EulerGamma,
 }
 _BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}
-_CONNECTIVES = {"and": sympy.And, "or": sympy.Or}
-_NAMES = {row.sympy: row.name for row in FUNCTIONS.values() if row.sympy}
-_NAMES |= {
-    "And": "and",
-    "Or": "or",
-    "Trace": "trace",
-    "Determinant": "det",
-    "Transpose": "transpose",
+_FORMS = {
+    "and": sympy.And,
+    "or": sympy.Or,
+    "trace": sympy.Trace,
+    "det": sympy.Determinant,
+    "transpose": sympy.Transpose,
 }
+_NAMES = {row.sympy: row.name for row in FUNCTIONS.values() if row.sympy}
+_NAMES |= {form.__name__: name for name, form in _FORMS.items()}
 
 
 def sympy_name(symbol: Symbol) -> str:
@@ -84,6 +86,7 @@ def symbol_named(name: str) -> Symbol:
 def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
     """`symbols` gives the SymPy symbol for a name; any other becomes a real symbol."""
     known = symbols or {}
+    matrices = any(symbol.is_Matrix for symbol in known.values())
 
     def convert(node: Node) -> Any:
         match node:
@@ -100,11 +103,19 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
             case Apply(function, args, _, ()):
                 return sympy.Function(sympy_name(function), real=True)(*map(convert, args))
             case Add(terms):
-                return sympy.Add(*map(convert, terms))
+                return (
+                    reduce(operator.add, map(convert, terms))
+                    if matrices
+                    else sympy.Add(*map(convert, terms))
+                )
             case Neg(operand):
                 return -convert(operand)
             case Mul(factors) | Call("dot", factors):
-                return sympy.Mul(*map(convert, factors))
+                return (
+                    reduce(operator.mul, map(convert, factors))
+                    if matrices
+                    else sympy.Mul(*map(convert, factors))
+                )
             case Div(top, bottom):
                 return convert(top) / convert(bottom)
             case Pow(base, exponent):
@@ -124,8 +135,8 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
                 return sympy.Piecewise((1, convert(test)), (0, True))
             case Call("root", (inner, degree)):
                 return _power(convert(inner), 1 / convert(degree))
-            case Call(name, args) if name in _CONNECTIVES:
-                return _CONNECTIVES[name](*map(convert, args))
+            case Call(name, args) if name in _FORMS:
+                return _FORMS[name](*map(convert, args))
             case Call(name, args) if name in FUNCTIONS and FUNCTIONS[name].sympy:
                 values = [*map(convert, args)]
                 if any(value.is_Rational and abs(value) > MAX_POWER_BITS for value in values):
@@ -140,7 +151,7 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    size = base.as_coeff_Mul(rational=True)[0]
+    size = sympy.S.One if base.is_Matrix else base.as_coeff_Mul(rational=True)[0]
     if (
         exponent.is_Rational
         and abs(exponent) * (abs(size.p) * size.q).bit_length() > MAX_POWER_BITS

@@ -14,6 +14,7 @@ from symbolic_nll.syntax.names import readable
 from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, parts
 
 MAX_READINGS = 32
+MAX_WORDED = 300
 PROPERTIES = (
     "positive definite|positive semi-?definite|non-?negative integer|positive integer|integer"
     "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|symmetric"
@@ -21,11 +22,13 @@ PROPERTIES = (
     "|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar"
 )
 _WORD = rf"(?:{PROPERTIES})s?"
+_NAME = r"(?:[^\s,;=<>+*/-]|(?<=[a-z]) (?=[A-Za-z](?![A-Za-z])))+?"
 _IN_WORDS = re.compile(
-    rf"(?P<subject>.+?)(?:\s+|(?<=\}})|\s*(?=\\text))(?:\\(?:text|mathrm)\{{\s*)?(?:(?:is|are)\s+)?"
-    rf"(?:an?\s+)?(?P<words>{_WORD}(?:(?:,|\s+and)?\s+{_WORD})*)\s*\}}?\s*\.?\s*",
-    re.DOTALL,
+    rf"(?:^\s*|[,;]\s*|\sand\s+)(?P<subject>{_NAME}(?:(?:\s*,\s*|,?\s+and\s+){_NAME})*)"
+    rf"(?:\s+|\s*\\(?:text|mathrm)\{{\s*)(?:(?:is|are)\s+)?(?:an?\s+)?"
+    rf"(?P<words>{_WORD}(?:(?:,|\s+and)?\s+{_WORD})*)\s*\}}?\s*\.?\s*(?=$|[,;]|\band\b)"
 )
+_MENTION = re.compile(PROPERTIES)
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]])\s*", re.DOTALL)
 
 
@@ -58,9 +61,9 @@ class Reading:
 
     def remarks(self) -> list[str]:
         """What was guessed about names, in words."""
+        kinds = {True: "function", False: "product"}
         return [
-            f"{readable(key.removesuffix('_'))}(…) is read as a {'function' if function else 'product'}"
-            for key, function in self.guesses
+            f"{readable(key.rstrip('_'))}(…) is read as a {kinds[f]}" for key, f in self.guesses
         ]
 
 
@@ -114,35 +117,50 @@ def _defined_functions(tree: Node) -> list[str]:
     return []
 
 
+def reread(reading: Reading, text: str) -> Node | None:
+    """An edited text in the reading's notation; None if it no longer reads."""
+    try:
+        return _read(text, reading.notation, frozenset())[0]
+    except ParseError:
+        return None
+
+
 def _read(text: str, notation: Notation, flipped: frozenset[Choice]) -> tuple[Node, Cursor]:
+    """Clauses in words are blanked out, so that every column stays where it was."""
     source = text
     if delimited := _DELIMITED.fullmatch(text):
         start, end = delimited.span(delimited.lastindex or 0)
         source = " " * start + text[start:end]
-    worded = _IN_WORDS.fullmatch(source) if len(source) < 200 and source[-1:] not in ")]" else None
-    if worded and re.search(r"[=<>+*/-]\s*$", worded["subject"]):
-        worded = None
-    cursor = Cursor(
-        re.sub(r"\band\b", " , ", worded["subject"]) if worded else source, notation, flipped
-    )
+    stated: list[Node] = []
+    words: set[str] = set()
+    while (
+        len(source) < MAX_WORDED
+        and _MENTION.search(source)
+        and (worded := _IN_WORDS.search(source))
+    ):
+        subjects = " " * worded.start("subject") + re.sub(r"\band\b", " , ", worded["subject"])
+        cursor = Cursor(subjects, notation, flipped)
+        words |= {word for word in cursor.letter_runs if len(word) > 2}
+        stated += _properties(parts(statements.statement(cursor), "and"), worded["words"])
+        source = source[: worded.start()] + " " * len(worded[0]) + source[worded.end() :]
+    if stated:
+        source = re.sub(r"^\s*(and\b|[,;])", lambda joint: " " * len(joint[0]), source)
+    cursor = Cursor(source, notation, flipped)
+    cursor.seen.words |= words
     try:
-        tree = statements.statement(cursor)
+        stated += [statements.statement(cursor)] if source.strip() or not stated else []
     except RecursionError:
         cursor.fail("the formula is nested too deeply", cursor.token)
-    if not worded:
-        return tree, cursor
-    cursor.seen.quantities.clear()
-    cursor.seen.words.update(word for word in cursor.letter_runs if len(word) > 2)
-    return _properties(parts(tree, "and"), worded["words"]), cursor
+    return stated[0] if len(stated) == 1 else Call("and", tuple(stated)), cursor
 
 
-def _properties(subjects: tuple[Node, ...], words: str) -> Node:
+def _properties(subjects: tuple[Node, ...], words: str) -> list[Node]:
     """`X and Y are independent random variables`, as `is` relations."""
-    stated = []
+    stated: list[Node] = []
     for word in re.findall(PROPERTIES, words):
         word = re.sub(r"[-.]| (variable|number)", "", word).replace("matrices", "matrix")
         if word in ("independent", "uncorrelated", "iid"):
             stated.append(Relation("is", Call("tuple", subjects), Symbol(word)))
         else:
             stated += [Relation("is", subject, Symbol(word)) for subject in subjects]
-    return stated[0] if len(stated) == 1 else Call("and", tuple(stated))
+    return stated

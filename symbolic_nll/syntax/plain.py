@@ -54,18 +54,11 @@ def plain(node: Node) -> str:
             )
         case Neg(operand):
             return "-" + _held(Level.DOT, operand)
-        case Mul((*factors, last)):
-            pieces = [_held(Level.POWER, factor) for factor in factors]
-            pieces.append(_held(Level.POWER if isinstance(last, Div) else Level.OPERATOR, last))
-            gaps = ["·" if piece[0].isdigit() else " " for piece in pieces[1:]]
-            gaps[0] = (
-                ""
-                if isinstance(factors[0], Number) and gaps[0] == " " and not pieces[1][:2].isalpha()
-                else gaps[0]
-            )
-            return "".join(piece + gap for piece, gap in zip(pieces, [*gaps, ""], strict=True))
+        case Mul(factors):
+            return _product(factors)
         case Div(top, bottom):
-            return f"{_held(Level.PRODUCT if not isinstance(top, Div | Bind) else Level.ATOM, top)}/{_held(Level.POWER, bottom)}"
+            above = _held(Level.ATOM if isinstance(top, Div | Bind) else Level.PRODUCT, top)
+            return f"{above}/{_held(Level.POWER, bottom)}"
         case Pow(base, Number(power)) if power.denominator == 1:
             return _held(Level.ATOM, base) + str(power).translate(_RAISED)
         case Pow(base, exponent):
@@ -84,6 +77,17 @@ def plain(node: Node) -> str:
 def _held(needed: Level, node: Node) -> str:
     closed = isinstance(node, Call) and node.name in ("log", "logb", "det")
     return plain(node) if closed or level(node) >= needed else f"({plain(node)})"
+
+
+def _product(factors: tuple[Node, ...]) -> str:
+    text = ""
+    for i, factor in enumerate(factors):
+        is_open = i == len(factors) - 1 and not isinstance(factor, Div)
+        piece = _held(Level.OPERATOR if is_open else Level.POWER, factor)
+        tight = not i or (isinstance(factors[i - 1], Number) and not piece[:2].isalpha())
+        tight = tight or (isinstance(factors[i - 1], Number) and len(piece) == 1)
+        text += ("·" if i and piece[:1].isdigit() else "" if tight else " ") + piece
+    return text
 
 
 def _listed(nodes: tuple[Node, ...]) -> str:

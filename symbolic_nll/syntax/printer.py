@@ -1,5 +1,6 @@
 """Written trees to LaTeX, in the order they stand. Reading the result back gives the same tree."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from enum import IntEnum
 
@@ -25,6 +26,7 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     free_names,
     parts,
+    rebuild,
     walk,
 )
 
@@ -65,10 +67,24 @@ def decorated(node: Node, before: str, after: str) -> Node:
     return Call("decorated", (node, Symbol(before), Symbol(after)))
 
 
-def level(node: Node) -> Level:
+def _bare(node: Node) -> Node:
+    return _bare(node.args[0]) if isinstance(node, Call) and node.name == "decorated" else node
+
+
+def _undecorated(node: Node) -> Node:
+    return rebuild(_bare(node), _undecorated)
+
+
+def _through(render: Callable[[Node], str], node: Node) -> str:
+    """A decoration only adds its own text: what is inside is set as it would be without it."""
     match node:
-        case Call("decorated", (inner, _, _)):
-            return level(inner)
+        case Call("decorated", (inner, Symbol(before), Symbol(after))):
+            return before + _through(render, inner) + after
+    return render(node)
+
+
+def level(node: Node) -> Level:
+    match _bare(node):
         case Relation() | Call("and" | "or" | "given"):
             return Level.RELATION
         case Add():
@@ -107,8 +123,7 @@ def latex(node: Node) -> str:
             inner = "".join(latex(arg) + mark for arg, mark in zip(args, marks, strict=True))
             return latex(Symbol(name + "'" * len(derivatives), sub, sup)) + _fenced(inner, *args)
         case Add(terms):
-            signed = [_term(term, terms[i + 1 :]) for i, term in enumerate(terms)]
-            return " ".join(signed).removeprefix("+ ").replace("- ", "-", isinstance(terms[0], Neg))
+            return _sum(terms)
         case Neg(operand):
             return "-" + _at_least(Level.DOT, operand)
         case Mul(factors):
@@ -116,13 +131,15 @@ def latex(node: Node) -> str:
         case Div(top, bottom):
             return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
         case Pow(base, exponent):
-            return f"{_base(base)}^{{{_exponent(exponent)}}}"
+            return f"{_through(_base, base)}^{{{_through(_exponent, exponent)}}}"
+        case Call("decorated"):
+            return _through(latex, node)
         case Call(name, args):
             return _call(name, args)
         case Bind():
             return _bind(node)
         case Derivative(body, variable):
-            whole = isinstance(body, Symbol | Apply)
+            whole = isinstance(_bare(body), Symbol | Apply)
             operand = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
             return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {operand}"
         case Relation("is", left, Symbol(word)):
@@ -177,10 +194,10 @@ def _base(node: Node) -> str:
 def _exponent(node: Node) -> str:
     """A simple fraction in an exponent is set with a slash."""
     match node:
-        case Div(top, Number() | Symbol() as bottom) if not _is_tall(top):
+        case Div(top, bottom) if isinstance(_bare(bottom), Number | Symbol) and not _is_tall(top):
             return f"{_at_least(Level.PRODUCT, top)}/{latex(bottom)}"
-        case Neg(Div() as inner):
-            return "-" + _exponent(inner)
+        case Neg(inner) if isinstance(_bare(inner), Div):
+            return "-" + _through(_exponent, inner)
         case Symbol(name) if name.startswith(r"\mathrm"):
             return f"{{{latex(node)}}}"
     return latex(node)
@@ -188,18 +205,26 @@ def _exponent(node: Node) -> str:
 
 def _trailing(node: Node) -> Node:
     """The operator, if any, that would take in what is written after this node."""
-    match node:
-        case Neg(last) | Mul((*_, last)) | Call("dot", (*_, last)):
-            return _trailing(last) if level(last) > level(node) else node
+    match node := _bare(node):
+        case Neg(last) | Mul((*_, last)) | Call("dot", (*_, last)) if level(last) > level(node):
+            return _trailing(last)
+        case Call("log" | "det", (inner,)) if isinstance(_bare(inner), Bind):
+            return _bare(inner) if _needs_no_bracket(inner) else node
     return node
 
 
-def _term(term: Node, later: tuple[Node, ...]) -> str:
-    sign, body = ("- ", term.operand) if isinstance(term, Neg) else ("+ ", term)
-    last = _trailing(body)
-    if isinstance(last, Bind) and any(free_names(last.variable) & free_names(t) for t in later):
-        return sign + _bracketed(body)
-    return sign + _at_least(Level.DOT, body)
+def _sum(terms: tuple[Node, ...]) -> str:
+    pieces, later = [], set[str]()
+    binders = any(isinstance(_trailing(term), Bind) for term in terms)
+    for term in reversed(terms):
+        body = term.operand if isinstance(term, Neg) else term
+        last = _trailing(body)
+        captures = isinstance(last, Bind) and free_names(last.variable) & later
+        pieces += [_bracketed(body) if captures else _at_least(Level.DOT, body)]
+        pieces += [" - " if isinstance(term, Neg) else " + "]
+        later |= free_names(term) if binders else set()
+    pieces[-1] = "-" * isinstance(terms[0], Neg)
+    return "".join(reversed(pieces))
 
 
 def _closed(node: Node) -> str:
@@ -207,44 +232,52 @@ def _closed(node: Node) -> str:
     match node:
         case Call("log" | "det" as name, (inner,)):
             return FUNCTIONS[name].latex + _bracketed(inner)
-        case Bind() | Derivative() | Call("logb"):
+        case Bind() | Derivative():
             return _bracketed(node)
     return _at_least(Level.OPERATOR, node)
 
 
-def _product(factors: tuple[Node, ...]) -> str:
-    text = ""
+def _product(factors: tuple[Node, ...], *, followed: bool = False) -> str:
+    pieces = []
     for i, factor in enumerate(factors):
-        last = i == len(factors) - 1
-        piece = _at_least(Level.OPERATOR, factor) if last else _closed(factor)
-        before = factors[i - 1] if i else None
-        if before is None:
-            gap = ""
-        elif piece[0].isdigit() or (isinstance(before, Number) and isinstance(factor, Div)):
-            gap = r" \times "
-        elif piece.startswith(("(", r"\left(")) and isinstance(before, Symbol | Pow):
-            gap = r"\,"
-        else:
-            gap = "" if isinstance(before, Number) else " "
-        text += gap + piece
-    return text
+        is_open = i == len(factors) - 1 and not followed
+        render = (lambda node: _at_least(Level.OPERATOR, node)) if is_open else _closed
+        piece = _through(render, factor)
+        if i:
+            marked = any(node is not _bare(node) for node in walk(factor))
+            opening = render(_undecorated(factor)) if marked else piece
+            pieces.append(_gap(_bare(factors[i - 1]), _bare(factor), opening))
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def _gap(before: Node, factor: Node, text: str) -> str:
+    if text[0].isdigit() or (isinstance(before, Number) and isinstance(factor, Div)):
+        return r" \times "
+    if text.startswith(("(", r"\left(", r"\left[")) and isinstance(before, Symbol | Pow):
+        return r"\,"
+    return "" if isinstance(before, Number) else " "
+
+
+def _before_dot(node: Node) -> str:
+    return _product(node.factors, followed=True) if isinstance(node, Mul) else _closed(node)
+
+
+def _needs_no_bracket(argument: Node) -> bool:
+    match _bare(argument):
+        case Symbol() | Number() | Apply() | Call("gamma" | "det" | "cosh") | Bind("prod" | "sum"):
+            return True
+    return False
 
 
 def _call(name: str, args: tuple[Node, ...]) -> str:
     match name, args:
-        case "decorated", (inner, Symbol(before), Symbol(after)):
-            return before + latex(inner) + after
         case "norm", (inner, order):
             return _call(name, (inner,)) + _script("_", (order,))
         case _ if name in _FENCES:
             return _fenced(_listed(args), *args, pair=_FENCES[name])
         case "dot", (*first, last):
-            closed = [
-                _bracketed(a)
-                if level(_trailing(a)) == Level.OPERATOR and not isinstance(_trailing(a), Div)
-                else _at_least(Level.PRODUCT, a)
-                for a in first
-            ]
+            closed = (_through(_before_dot, each) for each in first)
             return r" \cdot ".join([*closed, _at_least(Level.PRODUCT, last)])
         case "and", _:
             return _conjunction(args)
@@ -259,9 +292,9 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
         case "binomial", (top, bottom):
             return rf"\binom{{{latex(top)}}}{{{latex(bottom)}}}"
         case "factorial", (inner,):
-            return _base(inner) + "!"
+            return _through(_base, inner) + "!"
         case "transpose", (inner,):
-            return _base(inner) + r"^\top"
+            return _through(_base, inner) + r"^\top"
         case "prime", (inner,):
             return _bracketed(inner) + "'"
         case "entry", (inner, *indices):
@@ -292,16 +325,7 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return rf"\{{{latex(low)}, \dots{'' if high == INFINITY else ', ' + latex(high)}\}}"
         case "logb", (inner, base):
             return rf"\log_{{{latex(base)}}}{_bracketed(inner)}"
-        case (
-            ("log" | "det"),
-            (
-                Symbol()
-                | Number()
-                | Apply()
-                | Call("gamma" | "det" | "cosh")
-                | Bind("prod" | "sum") as inner,
-            ),
-        ):
+        case (("log" | "det"), (inner,)) if _needs_no_bracket(inner):
             return f"{FUNCTIONS[name].latex} {latex(inner)}"
         case "E", (inner, *measure):
             return (
@@ -348,12 +372,14 @@ def _bind(node: Bind) -> str:
             return rf"\int{limits} {_at_least(Level.DOT, body)} \,\mathrm{{d}}{variable}"
         case "at", (point,):
             return rf"\left[{latex(body)}\right]_{{{variable} = {latex(point)}}}"
-        case "lim", (point,):
-            return rf"\lim_{{{variable} \to {latex(point)}}} {_at_least(Level.DOT, body)}"
+        case "lim", (point, *side):
+            target = latex(point) + "".join("^-" if each == ONE else "^+" for each in side)
+            return rf"\lim_{{{variable} \to {target}}} {_at_least(Level.DOT, body)}"
         case kind, domain if kind in OPTIMA:
             bounded = {name for condition in domain for name in free_names(condition)}
             free = [v for v in parts(node.variable, "tuple") if not free_names(v) & bounded]
-            return rf"{_OPERATORS.get(kind, chr(92) + kind)}_{{{_listed((*free, *domain))}}} {latex(body)}"
+            command = _OPERATORS.get(kind, "\\" + kind)
+            return rf"{command}_{{{_listed((*free, *domain))}}} {latex(body)}"
         case _, (low, high):
             limits = f"_{{{variable}={latex(low)}}}^{{{latex(high)}}}"
         case _, (where,):
@@ -363,7 +389,7 @@ def _bind(node: Bind) -> str:
     inner = _trailing(body)
     held = level(body) < Level.DOT or (
         isinstance(inner, Bind)
-        and inner is not body
+        and inner is not _bare(body)
         and (node.kind == "prod" or inner.variable == node.variable)
     )
     summand = _fenced(latex(body), body, pair=("[", "]")) if held else latex(body)

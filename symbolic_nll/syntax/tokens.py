@@ -32,7 +32,8 @@ _MARKS = _table({
     ",": ",", ";": ";", ":": r": \colon", "&": "&", "row": r"\\ \cr",
     "(": r"( \lparen", ")": r") \rparen", "[": r"[ \lbrack", "]": r"] \rbrack", "{": "{", "}": "}",
     "\\{": r"\{ \lbrace", "\\}": r"\} \rbrace", "|": r"| \vert", "mid": r"\mid ∣",
-    "(|": r"\lvert", "|)": r"\rvert", "‖": r"\| \Vert \parallel ‖", "(‖": r"\lVert", "‖)": r"\rVert",
+    "(|": r"\lvert", "|)": r"\rvert", "‖": r"\| \Vert \parallel ‖",
+    "(‖": r"\lVert", "‖)": r"\rVert", "percent": r"\% %",
     "⟨": r"\langle ⟨", "⟩": r"\rangle ⟩", "⌊": r"\lfloor ⌊", "⌋": r"\rfloor ⌋",
     "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉",
     "=": r"= == := =: \equiv \coloneqq \triangleq \doteq ≡ ≔", "!=": r"!= \ne \neq ≠",
@@ -41,7 +42,7 @@ _MARKS = _table({
     "approx": r"\approx \simeq ≈", "propto": r"\propto ∝", "perp": r"\perp \bot ⊥ ⫫",
     "succ": r"\succ ≻", "succeq": r"\succeq ⪰", "to": r"\to \rightarrow -> →",
     "and": r"\land \wedge ∧", "or": r"\lor \vee ∨", "for": r"\forall ∀",
-    "dots": r"... \dots \ldots \cdots \dotsc \dotsb …", "top": r"\top \intercal ⊤ ᵀ",
+    "dots": r"... .. \dots \ldots \cdots \dotsc \dotsb …", "top": r"\top \intercal ⊤ ᵀ",
     "star": r"\star", "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac", "over": r"\over",
     "binom": r"\binom \dbinom \tbinom", "choose": r"\choose", "sqrt": r"\sqrt √",
     "sum": r"\sum ∑", "prod": r"\prod ∏", "int": r"\int ∫", "lim": r"\lim", "arg": r"\arg",
@@ -54,6 +55,7 @@ _KEYWORDS = _table({
     "if": "if when", "for": "for forall", "and": "and", "or": "or", "in": "in",
     "otherwise": "otherwise else elsewhere True",
 })  # fmt: skip
+_PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "all", "integer"}
 _CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
 _LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
 _SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "‖)", ">": "⟩"}}
@@ -66,13 +68,14 @@ _PATTERN = re.compile(
         | \\(?:color|textcolor|label|tag\*?|[hv]?phantom|[hv]space\*?)\s*\{{[^{{}}]*\}})
     | (?P<space>\\[,;:\s] | \\(?:thin|en)space\b)
     | (?P<size>\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])(?:\s*\.)?)
-    | \\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}(?:(?<=array\}})\s*\{{[lcr|\s]*\}})?
+    | \\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}
+        (?:(?<=array\}})\s*\{{[lcr|\s]*\}})?
     | \\(?:{_TEXT})\s*(?:\{{(?P<text>(?:[^{{}}\\$^_]|\\[,;! ])*)\}} | (?<=\s)(?P<initial>[A-Za-z]))
     | (?P<font>\\(?:{_TEXT})(?![A-Za-z]))
-    | (?P<number>[0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
+    | (?P<number>[0-9]{{1,3}}(?:\{{,\}}[0-9]{{3}})+(?![0-9]) | [0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
     | (?P<word>[A-Za-z]+)
     | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
-    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | (?<![\w)}}])!= | -> | \.\.\. | .)
+    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | (?<![\w)}}])!= | -> | \.\.\.? | .)
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -111,7 +114,7 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
         elif group == "number":
             if not latex and (exponent := _EXPONENT.match(text, position)):
                 source, position = source + exponent[0], exponent.end()
-            pieces = [("number", source)]
+            pieces = [("number", source.replace("{,}", ""))]
         elif group == "environment":
             environments += 1 if found["edge"] == "begin" else -1
             pieces = [(found["edge"], found["environment"])]
@@ -135,7 +138,8 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             span = (start + i, start + i + 1) if letters else (start, position)
             tokens.append(Token(kind, meaning, *span, spaced))
             spaced, side = False, ""
-    return [*_without_idle_quads(tokens), Token("eof", "", len(text), len(text))]
+    tokens.append(Token("eof", "", len(text), len(text)))
+    return _regrouped(list(_without_idle_quads(tokens))) if latex else tokens
 
 
 def _word(
@@ -148,6 +152,8 @@ def _word(
         yield "function", SPELLINGS[word]
     elif not latex and spelled in GREEK:
         yield "name", name_of(spelled)
+    elif not latex and word in _PROSE:
+        yield "word", word
     elif not latex and (word in _KEYWORDS or word in _OPERATORS):
         yield _KEYWORDS.get(word, word), word
     elif not latex and ((called and len(word) > 2 and word[1:].islower()) or is_name(word, start)):
@@ -168,7 +174,7 @@ def _text(content: str) -> Iterator[tuple[str, str]]:
             yield _KEYWORDS[word], word
         elif word in ",;:":
             yield word, word
-        elif len(words) > 1 or not word[0].isalnum():
+        elif len(words) > 1 or not word[0].isalnum() or (content != word and word not in SPELLINGS):
             yield "word", word
         elif word in SPELLINGS and word not in GREEK:
             yield "function", SPELLINGS[word]
@@ -192,7 +198,8 @@ def _mark(source: str, side: str) -> list[tuple[str, str]]:
         return [(kind, "**" if source == "**" else kind)]
     if source[0] == "\\":
         word = _CONSTANTS.get(source[1:], source[1:]) if source != r"\inf" else ""
-        if word in GREEK or word == "Pr":
+        if word in GREEK or word in ("Pr", "#"):
+            word = word.replace("#", "count")
             return [("name", name_of(word))]
         if word in STYLES:
             return [("style", STYLES[word])]
@@ -220,7 +227,7 @@ def _decomposed(character: str) -> list[tuple[str, str]]:
 
 
 _JOINING = {"+", "-", "cdot", "times", "=", "<", "<=", ">", ">=", ",", ".", ";", "&", "row", "quad"}
-_JOINING |= {"if", "for", "and", "or", "otherwise", "propto", "approx", "end"}
+_JOINING |= {"if", "for", "and", "or", "otherwise", "propto", "approx", "end", "eof"}
 
 
 def _without_idle_quads(tokens: list[Token]) -> Iterator[Token]:
@@ -228,8 +235,57 @@ def _without_idle_quads(tokens: list[Token]) -> Iterator[Token]:
     previous = ","
     for i, token in enumerate(tokens, 1):
         if token.kind == "quad":
-            if previous in _JOINING or i == len(tokens) or tokens[i].kind in _JOINING:
+            if previous in _JOINING or tokens[i].kind in _JOINING:
                 continue
             token = token._replace(kind=",")
         previous = token.kind
         yield token
+
+
+_BEFORE_OPERAND = {"{", "(", "=", "+", "-", "cdot", "times", "/", ",", "_"}
+
+
+def _regrouped(tokens: list[Token]) -> list[Token]:
+    r"""Drop the braces of `{\arg\min}`, and see a sum in `\Sigma_{i=1}`.
+
+    Words that stand where an operand must, as in `\frac{\text{total cost}}{n}`, are one name.
+    """
+    kept: list[Token] = []
+    for token in tokens:
+        start = len(kept)
+        if (
+            token.kind == "}"
+            and kept
+            and (kept[-1].kind in _OPERATORS or kept[-1].kind == "function")
+        ):
+            start -= 1 + (start > 1 and kept[-2].kind == "arg")
+            scripted = start > 1 and kept[start - 2].kind in ("_", "^", "style")
+            if start and kept[start - 1].kind == "{" and not scripted:
+                del kept[start - 1]
+                continue
+        elif token.kind == "=" and [t.text for t in kept[-4:-1]] == [r"\Sigma", "_", "{"]:
+            kept[-4] = kept[-4]._replace(kind="sum")
+        elif token.kind != "word" and kept and kept[-1].kind == "word":
+            while start and kept[start - 1].kind == "word":
+                start -= 1
+            before = kept[start - 1].kind if start else "="
+            if before in _BEFORE_OPERAND and token.kind in (
+                "}",
+                ")",
+                "=",
+                "+",
+                "-",
+                "cdot",
+                "times",
+                "/",
+            ):
+                words = "".join(
+                    word.text.capitalize() for word in kept[start:] if word.text.isalnum()
+                )
+                kept[start:] = [
+                    kept[start]._replace(
+                        kind="name", text=name_of(words or "word"), end=kept[-1].end
+                    )
+                ]
+        kept.append(token)
+    return kept

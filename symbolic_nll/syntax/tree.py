@@ -91,6 +91,7 @@ class Bind:
     """sum, prod, int, argmin, argmax, min, max, lim or at, with a variable bound in `body`.
 
     `domain` is (low, high), (a set or condition,), (the point,) for lim and at, or () if unwritten.
+    A limit may add its side: 1 from below, -1 from above.
     The variable is a Symbol, or a tuple of them under argmin and its kin.
     """
 
@@ -110,7 +111,7 @@ class Derivative:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """`op` is a comparison, or in, notin, sim, approx, propto, perp, or is (as in `A is symmetric`).
+    """`op` is a comparison, in, notin, sim, approx, propto, perp, or is (`A is symmetric`).
 
     The right side of `propto_x` is given(side, x).
     """

@@ -105,7 +105,7 @@ def magnitude(nf: Normaliser, poly: Poly, power: Exponent) -> Poly:
         else:
             atom = nf.intern("abs", f)
             atom.power_rule = (2, f * f, len(f.terms) == 1)
-            nf.wonder(f, POSITIVE)
+            nf.wonder(f, NEGATIVE)
             pieces.append(nf.atom("abs", f, power=each))
     return product(pieces)
 
@@ -164,7 +164,8 @@ def indicator(nf: Normaliser, poly: Poly, mask: int) -> Poly:
     flip, core = primitive(product(f**k for f, k in factors.items()))
     if unit * flip < 0:
         mask, possible = negated(mask), negated(possible)
-    nf.wonder(core, mask)
+    for f in factors:
+        nf.wonder(f, mask if f == core else NULL)
 
     def holds(sign: int) -> Poly:
         nf.intern("holds", core, sign).power_rule = (2, nf.intern("holds", core, sign).poly, False)

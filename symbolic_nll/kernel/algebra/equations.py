@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 _SQUARES = {frozenset((tree.ZERO, tree.ONE)): None, frozenset((Neg(tree.ONE), tree.ONE)): ONE}
 
 
-def take_in(nf: Normaliser, facts: Sequence[Node]) -> None:
+def take_in(nf: Normaliser, facts: Sequence[Node], case: Sequence[Node]) -> None:
+    """An assumption is defined, since it holds. The facts of a case are our own, and may not be."""
+    given, facts = facts, [*facts, *case]
     equations = [fact for fact in facts if isinstance(fact, Relation) and fact.op == "="]
     others = [fact for fact in facts if fact not in equations] if equations else facts
     _assume_all(nf, others)
@@ -35,8 +37,14 @@ def take_in(nf: Normaliser, facts: Sequence[Node]) -> None:
         _assume_all(nf, others)
     for atom in list(nf.solved):
         nf.instantiate(atom)
-    for equation in equations:
-        nf.assume(equation)
+    _assume_all(nf, equations)
+    with nf.under(normal.Mode.ASSUME):
+        _assume_all(nf, [fact for fact in given if not _is_simple(fact)])
+
+
+def _is_simple(fact: Node) -> bool:
+    sides = tree.children(fact)
+    return all(isinstance(side, tree.Symbol | tree.Number) for side in sides)
 
 
 def _assume_all(nf: Normaliser, facts: Sequence[Node]) -> None:
@@ -54,7 +62,8 @@ def _solve(nf: Normaliser, difference: Poly, among: frozenset[str] = frozenset()
         raise signs.Contradiction
     if not nf.factor(difference)[0]:
         return
-    core = product(nf.facts.essential(difference)[1])
+    above = {f for f, power in nf.factor(difference)[1].items() if power > 0}
+    core = product(f for f in nf.facts.essential(difference)[1] if f in above)
     candidates = [atom for atom in core.atoms() if atom.free and among <= atom.free]
     candidates = [atom for atom in candidates if atom.kind not in ("base", "exp", "holds")]
     candidates.sort(

@@ -166,10 +166,10 @@ def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: in
         for pieces in (
             _changes(nf, m, x, low, high) if closed is None and changes < MAX_CHANGES else ()
         ):
-            closed = total(_changed(nf, m, x, *piece, changes) for piece in pieces)
-            if not any(map(is_unevaluated, closed.atoms())):
-                break
-            closed = None
+            values = [_changed(nf, m, x, *piece, changes) for piece in pieces]
+            # Each piece must converge by itself: two infinite halves do not cancel.
+            if not any(is_unevaluated(atom) for each in values for atom in each.deep_atoms()):
+                return total(values)
             changes += 3  # a second attempt must finish soon
     except Undefined:
         closed = None
@@ -228,8 +228,8 @@ def _changes(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End) -> Itera
         nf.divide(-r[0], r[1]) for r in rows if len(r) == 2 and r[0] and nf.facts.has(r[1], NONZERO)
     ]
     for row in rows if movable else ():
-        if len(row) == 3 and row[1] and nf.facts.has(row[2], NONZERO):
-            yield shifted(nf.divide(-row[1], row[2] * 2))
+        if len(row) > 2 and row[-2] and nf.facts.has(row[-1], NONZERO):
+            yield shifted(nf.divide(-row[-2], row[-1] * (len(row) - 1)))  # complete the power
             return
     if movable and roots:
         root = next((root for root in roots if root in (low, high)), roots[0])

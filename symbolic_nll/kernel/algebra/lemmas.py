@@ -26,6 +26,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
     monomial,
     product,
     raised,
+    total,
 )
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.numeric.scalars import Imprecise, sign_of
@@ -49,12 +50,13 @@ def introduce(nf: Normaliser, atom: Atom) -> None:
         if mask != ANY:
             facts.learn(value - offset, mask)
 
+    if nf.problem.templates:  # what is assumed of f(x_i) is filed under x_i
+        for member in dict.fromkeys(value.deep_atoms()):
+            nf.instantiate(member)
     match atom.kind, atom.args:
         case "pi", _:
             above(constant(fmpq(314159, 100000)), strict=True)
             below(constant(fmpq(314160, 100000)), strict=True)
-        case (("symbol" | "apply"), _):
-            nf.instantiate(atom)
         case "base", (f,):
             same_sign(facts.signs(f))
         case "abs", (f,):
@@ -176,12 +178,18 @@ def _has_roots(poly: Poly) -> bool:
 
 
 def as_logarithm(nf: Normaliser, poly: Poly) -> Poly | None:
-    """The q with `poly` a positive multiple of log q, if it is made of logarithms alone."""
-    if not all(len(m) == 1 and m[0][1] == 1 and m[0][0].kind == "log" for m in poly.terms):
+    """The q with `poly` a positive multiple of log q.
+
+    It must be made of logarithms, and of terms whose exponentials stand inside those.
+    """
+    logs = {m[0][0]: c for m, c in poly.terms.items() if len(m) == 1 and m[0][1] == 1}
+    logs = {atom: c for atom, c in logs.items() if atom.kind == "log"}
+    rest = poly - total(atom.poly * c for atom, c in logs.items())
+    inside = {a.args[0] for atom in logs for a in atom.args[0].atoms() if a.kind == "exp"}
+    if not logs or len(poly.terms) < 2 or any(monomial(m) not in inside for m in rest.terms):
         return None
-    scale = max(int(c.q) for c in poly.terms.values())
-    if len(poly.terms) < 2 or sum(abs(c) for c in poly.terms.values()) * scale > 24:
+    scale = max(int(c.q) for c in logs.values())
+    if sum(map(abs, logs.values())) * scale > 24:
         return None
-    return product(
-        elementary.magnitude(nf, m[0][0].args[0], c * scale) for m, c in poly.terms.items()
-    )
+    powers = (elementary.magnitude(nf, atom.args[0], c * scale) for atom, c in logs.items())
+    return product(powers) * elementary.exp(nf, rest * scale)

@@ -360,7 +360,11 @@ def scalar(nf: Normaliser, node: Call) -> Poly:
     a, *rest = value(nf, node.args[0]), *map(nf.value, node.args[1:])
     assert isinstance(a, Matrix)
     if node.name == "trace":
-        return total(c * _trace(nf, word, a.rows) for word, c in a.terms)
+        result = total(c * _trace(nf, word, a.rows) for word, c in a.terms)
+        match node.args[0]:
+            case Call("matmul", (Call("transpose", (left,)), right)) if left == right:
+                nf.facts.about_sums.append(lambda: nf.facts.learn(result, NONNEGATIVE))
+        return result
     if node.name == "det":
         return determinant(nf, a)
     i, j = rest

@@ -140,12 +140,7 @@ class Poly:
 
     def deep_atoms(self) -> Iterator[Atom]:
         """Every atom at any depth, inner ones first."""
-        for atom in self.atoms():
-            spend()
-            for arg in atom.args:
-                if isinstance(arg, Poly):
-                    yield from arg.deep_atoms()
-            yield atom
+        return _deep(self)
 
     def collect(self, belongs: Callable[[Atom], object]) -> dict[Monomial, Poly]:
         """The coefficient of each monomial in the chosen atoms."""
@@ -170,6 +165,15 @@ class Poly:
                 return None
             powers[power] = coefficient
         return [powers.get(k, ZERO) for k in range(max(powers, default=0) + 1)]
+
+
+def _deep(value: Any) -> Iterator[Atom]:
+    for atom in value.atoms():
+        spend()
+        for arg in atom.args:
+            if hasattr(arg, "atoms"):
+                yield from _deep(arg)
+        yield atom
 
 
 ZERO, ONE = Poly({}), Poly({(): fmpq(1)})

@@ -36,13 +36,25 @@ def infinite(nf: Normaliser, node: Bind, body: Poly, index: Atom, low: Poly) -> 
     with nf.reserving(index):
         for m, c in body.by(index.args[0]).items():
             try:
-                closed = _by_ratio(nf, m, index, low, None)
+                closed = _zeta(nf, m, index, low) or _by_ratio(nf, m, index, low, None)
             except Undefined:
                 closed = None
             if closed is None:
                 closed = sums.opaque(nf, "sum", monomial(m), index, low, tree.INFINITY)
             pieces.append(c * closed)
     return integrals.existing(nf, node, total(pieces))
+
+
+def _zeta(nf: Normaliser, m: Monomial, index: Atom, low: Poly) -> Poly | None:
+    """The sum of (a k + b)**-s for a whole s > 1."""
+    atom, s = (m[0][0], -m[0][1]) if len(m) == 1 else (index, 0)
+    line = (atom.args[0] if atom.kind == "base" else atom.poly).coefficients(index, deep=True)
+    if s not in range(2, MAX_DEGREE) or not line or len(line) != 2 or not line[1].number:
+        return None
+    first = low + nf.divide(*line)
+    if not nf.facts.has(first, POSITIVE):
+        return None
+    return nf.formula("polygamma(s - 1, x)/(gamma(s)*(-a)**s)", s=constant(s), x=first, a=line[1])
 
 
 def finite(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly) -> Poly | None:

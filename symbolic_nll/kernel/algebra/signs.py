@@ -52,7 +52,7 @@ class Facts:
     known: dict[Poly, int] = field(default_factory=dict)  # by primitive polynomial
     bounds: dict[Atom, tuple[Bound, ...]] = field(default_factory=dict)
     met: set[Atom] = field(default_factory=set)  # atoms whose own lemmas have been added
-    about_sums: list[Callable[[], None]] = field(default_factory=list)  # added when first needed
+    about_sums: list[Callable[[], object]] = field(default_factory=list)  # added when first needed
     _answers: dict[Poly, int] = field(default_factory=dict)
     _depth: int = 0
     _questions: int = 0
@@ -76,8 +76,8 @@ class Facts:
         if not before & mask:
             raise Contradiction
         mask &= before
-        self._note(poly, mask)
         unit, open_factors = self.essential(poly)
+        self._note(poly, mask)
         if not mask & NULL:
             for f in open_factors:
                 self._note(f, NONZERO)
@@ -116,8 +116,10 @@ class Facts:
                 above, strict = above - 1, False
             for atom in reversed(above.atoms()):
                 line = above.coefficients(atom)
-                if line and len(line) == 2 and (slope := line[1].number):
-                    self.bound(atom, Bound(line[0] * (-1 / slope), 1 if slope > 0 else -1, strict))
+                slope = self.signs(line[1]) if line and len(line) == 2 else NULL
+                if line and slope in (POSITIVE, NEGATIVE):
+                    value = self.nf.divide(-line[0], line[1])
+                    self.bound(atom, Bound(value, 1 if slope == POSITIVE else -1, strict))
                     break
 
     def bound(self, atom: Atom, new: Bound) -> None:
@@ -164,7 +166,7 @@ class Facts:
                 if atom not in self.met:
                     self.met.add(atom)
                     lemmas.introduce(self.nf, atom)
-                while atom.kind == "sum" and self.about_sums:
+                while atom.kind in ("sum", "trace") and self.about_sums:
                     self.about_sums.pop()()
         finally:
             self._depth = depth

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from symbolic_nll.kernel.algebra.normal import Normaliser
 
 MAX_WRITTEN_OUT = 200
+MAX_SPECIAL_TERMS = 6  # at the start of a series, as for a zero-inflated count
 
 
 def value(nf: Normaliser, node: Bind) -> Poly:
@@ -50,6 +52,11 @@ def value(nf: Normaliser, node: Bind) -> Poly:
     if high is None:
         if node.kind == "prod":
             raise Undecidable("there is no rule for infinite products")
+        switches = (atom.args[0] for atom in body.deep_atoms() if atom.kind == "holds")
+        gaps = ((f - index.poly + low).whole for f in switches)
+        if any(gap is not None and -MAX_SPECIAL_TERMS < gap <= 0 for gap in gaps):
+            rest = replace(node, domain=(tree.Add((node.domain[0], tree.ONE)), tree.INFINITY))
+            return at(nf, node, low) + value(nf, rest)
         return series.infinite(nf, node, body, index, low)
     result = _linear(nf, body, index, low, high)
     if node.kind == "prod":

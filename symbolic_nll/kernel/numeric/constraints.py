@@ -61,7 +61,8 @@ class Constraints:
         fact, env = instance
         assert isinstance(fact, Relation)
         with self.evaluator.binding(env):
-            return entries(self.evaluator.value(fact.left) - self.evaluator.value(fact.right))
+            left, right = (entries(self.evaluator.value(side)) for side in (fact.left, fact.right))
+        return [a - b for a, b in zip(left, right, strict=True)]
 
     def solve(self, instance: Instance) -> None:
         """Try each value in turn as the unknown, then each family scaled or solved for together."""

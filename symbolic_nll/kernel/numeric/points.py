@@ -39,6 +39,7 @@ _MIXED = _numbers("-1 2 -2 3 1/2 -3 1 -1/2 3/2 4 1/3 -4 5 5/2")
 _TIES = _numbers("0 1 -1 0 1 2 1/2")
 _SHARES = _numbers("1/3 1/4 3/4 2/3 1/5 3/5 1/10 9/10 1/2")
 _EXTREME = _numbers("100 -100 1/100 -1/100 10000 1/1000000 -30 30 17/7 -23/11 1/1000 1000000")
+_EDGES = _numbers("1/50 49/50 1/1000 999/1000 1/1000000000 999999999/1000000000")
 _WEIGHTS = _numbers("1/2 1/3 1/6")
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 PLAIN_ROUNDS = 24
@@ -190,6 +191,8 @@ class Point:
                 (">", fmpq(0)),
                 *[("<", fmpq(1))] * (turn % 2 and name not in problem.integers),
             ]
+        if bounds and turn >= 8 and turn % 4 == 2 and name not in problem.finite:
+            pool = []  # stay near the bounds
         for value in pool:
             if _within(value, bounds):
                 return value
@@ -205,6 +208,7 @@ class Point:
             first = _TIES
         elif turn >= PLAIN_ROUNDS and choose.random() < 0.6:
             first = self.special if self.special and turn % 2 else _EXTREME
+            return choose.sample(first, len(first))
         else:
             first = _MIXED
         return [
@@ -216,8 +220,8 @@ class Point:
     def _between(self, bounds: list[tuple[str, Real]], *, whole: bool) -> Real:
         lows = [_rational(value) for op, value in bounds if op[0] == ">"]
         highs = [_rational(value) for op, value in bounds if op[0] == "<"]
-        near = self.turn >= PLAIN_ROUNDS and not whole
-        share = self.random.choice([*_SHARES, *[fmpq(1, 1000), fmpq(999, 1000)] * 3 * near])
+        near = self.turn >= PLAIN_ROUNDS and self.random.random() < 0.5
+        share = self.random.choice(_EDGES if near else _SHARES)
         step = self.random.choice(_SMALL[:3]) - 1 if whole or not self.turn else share * 4
         if lows and highs:
             value = max(lows) + (min(highs) - max(lows)) * share
@@ -292,10 +296,10 @@ class Point:
             )
 
         if (
-            words - {"matrix", "orthogonal"}
-            and rows != columns
-            or "orthogonal" in words
-            and rows < columns
+            (words - {"matrix", "orthogonal"}
+            and rows != columns)
+            or ("orthogonal" in words
+            and rows < columns)
         ):
             raise Undefined
         try:

@@ -1,9 +1,10 @@
 """Estimates of integrals and series. They are not rigorous, so they never prove or refute."""
 
 from collections.abc import Callable
-from functools import cache
 from heapq import heappop, heappush
-from math import fsum
+from itertools import pairwise
+from math import cos, fsum, pi
+from operator import mul
 
 from flint import arb, fmpq
 
@@ -15,7 +16,7 @@ from symbolic_nll.syntax.tree import Bind, Call, Node, Number, Relation, Symbol,
 
 TOLERANCE = 1e-7
 REACH = 4.5  # in t, where x is about exp(70)
-MAX_PIECES = 120
+MAX_PIECES = 100
 MAX_TERMS = 600
 
 
@@ -60,9 +61,20 @@ def _series(term: Callable[[int], Real], start: int) -> Real:
     raise Imprecise
 
 
-@cache
-def _rule(order: int) -> list[tuple[float, float]]:
-    return [(*map(float, arb.legendre_p_root(order, k, weight=True)),) for k in range(order)]  # type: ignore[misc]
+def _clenshaw_curtis(n: int) -> list[float]:
+    """Weights at cos(k pi/n). The ends are nodes, so no kink can hide beyond the outermost one."""
+
+    def weight(k: int) -> float:
+        waves = (
+            cos(2 * j * k * pi / n) * (1 + (2 * j < n)) / (4 * j * j - 1)
+            for j in range(1, n // 2 + 1)
+        )
+        return (1 - fsum(waves)) * (1 + (0 < k < n)) / n
+
+    return [weight(k) for k in range(n + 1)]
+
+
+_FINE, _COARSE = _clenshaw_curtis(16), _clenshaw_curtis(8)
 
 
 def _integral(f: Callable[[Real], Real], low: Real, high: Real) -> Real:
@@ -88,19 +100,20 @@ def _integral(f: Callable[[Real], Real], low: Real, high: Real) -> Real:
 
     def piece(a: float, b: float) -> tuple[float, float, float, float]:
         """Minus the error, the value, and the ends."""
-        coarse, fine = (
-            (b - a) / 2 * fsum(w * g((a + b + (b - a) * x) / 2) for x, w in _rule(n))
-            for n in (5, 9)
-        )
+        heights = [g((a + b + (b - a) * cos(k * pi / 16)) / 2) * (b - a) / 2 for k in range(17)]
+        fine, coarse = fsum(map(mul, _FINE, heights)), fsum(map(mul, _COARSE, heights[::2]))
         return -abs(fine - coarse), fine, a, b
 
-    cuts = [-REACH, -3, -2, -1.2, -0.55, 0.01, 0.6, 1.25, 2, 3, REACH]
+    cuts = [-REACH, -2.4, -1.3, -0.6, 0.013, 0.65, 1.35, 2.4, REACH]
     try:
-        pieces = sorted(piece(a, b) for a, b in zip(cuts, cuts[1:], strict=False))
+        pieces = sorted(piece(a, b) for a, b in pairwise(cuts))
+        edges = abs(g(REACH)) + abs(g(-REACH))
         while len(pieces) < MAX_PIECES:
             size = fsum(abs(value) for _, value, _, _ in pieces)
+            if edges > size * TOLERANCE:
+                break
             if -fsum(error for error, *_ in pieces) <= size * TOLERANCE * 3:
-                if not 1e-30 < size < 1e30 or abs(g(REACH)) + abs(g(-REACH)) > size * TOLERANCE:
+                if not 1e-30 < size < 1e30:
                     break
                 return arb(fsum(value for _, value, _, _ in pieces), size * TOLERANCE * 30)
             _, _, a, b = heappop(pieces)

@@ -23,6 +23,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Number,
     Relation,
+    children,
     free_names,
     number,
     subtract,
@@ -90,7 +91,7 @@ class Sampler:
     @cached_property
     def kinks(self) -> list[Node]:
         found: list[Node] = []
-        for node in walk(self.problem.claim):
+        for node in walk(*children(self.problem.claim)):
             match node:
                 case Call("abs" | "sign" | "floor", (inner,)):
                     found.append(inner)

@@ -1,5 +1,6 @@
 """Real numbers: exact rationals for as long as possible, then Arb balls that contain the value."""
 
+from math import prod
 from typing import Any
 
 from flint import arb, fmpq, fmpz
@@ -61,6 +62,8 @@ def power(base: Real, exponent: Real) -> Real:
         bits = abs(exponent) * (base.height_bits() - 1) if isinstance(base, fmpq) else 0
         if bits > MAX_BITS or exponent.height_bits() > 60:
             raise Imprecise
+        if isinstance(base, arb) and base.contains(0) and exponent < 64:
+            return settled(prod([base] * int(exponent), start=fmpq(1)))  # Arb's power would be NaN
         return settled((base if bits <= EXACT_BITS else arb(base)) ** int(exponent))
     sign = sign_of(base)
     if sign < 0:

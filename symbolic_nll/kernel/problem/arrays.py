@@ -29,7 +29,7 @@ _T = Symbol("T")
 
 def are_used(nodes: Sequence[Node], everything: list[Node]) -> bool:
     """A bold name that is only ever an argument, as in f(x), needs no shape."""
-    if any(isinstance(n, Call) and n.name in _ON_ARRAYS or n == _T for n in everything):
+    if any((isinstance(n, Call) and n.name in _ON_ARRAYS) or n == _T for n in everything):
         return True
     bold = any(isinstance(n, Symbol) and is_bold(n.name) for n in everything)
     return bold and any(map(_has_bold_operand, nodes))
@@ -114,7 +114,7 @@ class Guesser:
             case Add(terms):
                 return any(
                     [self._promote(term, vector=vector, every_term=every_term) for term in terms]
-                )  # noqa: C419
+                )
             case (
                 Neg(inner)
                 | Div(inner, _)

@@ -63,6 +63,11 @@ class Census:
         self.taken.intersection_update(_CONSTANTS)
         self.indices = INDEX_LETTERS | self.bound | self.counts | self.varied
         self.families = {s.name for s in indexed if not all(map(self._is_fixed, s.sub + s.sup))}
+        # The y of mu_y is an index too when mu_k is indexed.
+        members = (s.sub[0] for s in indexed if s.name in self.families and len(s.sub) == 1)
+        self.indices |= {
+            index.name for index in members if is_plain(index) and len(index.name) == 1
+        }
         self.originals: dict[Node, Node] = {}
 
     def _is_label(self, index: Node) -> bool:

@@ -129,6 +129,12 @@ class Definitions:
         match node:
             case Symbol() | Apply() if node not in self._hidden and (found := self._find(node)):
                 return self._applied(node, found)
+            case Apply(head, (x,), _, (*fewer, _)) if (
+                is_plain(head) and (head.name, 1) in CUSTOMARY
+            ):
+                t = fresh("t", free_names(x))
+                slope = Derivative(self.inline(Apply(head, (t,), "", (*fewer,))), t)
+                return Bind("at", t, (self.inline(x),), slope)
             case Apply(head, args, _, ()):
                 inner = (*map(self.inline, args),)
                 if (

@@ -15,10 +15,10 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     call,
+    children,
     parts,
     substitute,
     subtract,
-    walk,
 )
 
 
@@ -78,10 +78,16 @@ class Law:
         return Bind(kind, x, inside.right.args, Mul((body, self.density(x))))
 
 
+def _operands(node: Node) -> list[str]:
+    if isinstance(node, Symbol | Apply):
+        return [node.name if isinstance(node, Symbol) else node.function.name]
+    return [name for child in children(node) for name in _operands(child)]
+
+
 def law(head: Symbol, parameters: tuple[Node, ...], doubts: list[str]) -> Law | None:
     """None for an unknown name, and for parameters that look like vectors or matrices."""
     row = _BY_NAME.get((letter_of(head.name), len(parameters)))
-    names = [node.name for node in walk(*parameters) if isinstance(node, Symbol)]
+    names = [name for parameter in parameters for name in _operands(parameter)]
     arrays = any(
         is_bold(name) or letter_of(name) in ("Sigma", "Lambda", "I", "V") for name in names
     )

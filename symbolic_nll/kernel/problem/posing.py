@@ -69,7 +69,10 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         nodes = [*map(definitions.inline, nodes)]
         everything = list(walk(*nodes))
     if any(
-        (isinstance(n, Bind) and (len(n.domain) != 2 or n.kind == "int"))
+        (
+            isinstance(n, Bind)
+            and (len(n.domain) != 2 or n.kind == "int" or not is_plain(n.variable))
+        )
         or (isinstance(n, Call) and n.name in ("between", "softmax"))
         for n in everything
     ):
@@ -311,7 +314,7 @@ class _Poser:
                 for slot, index in _places(node)
                 if is_plain(slot)
                 and slot.name in names - tied - self.problem.counts
-                and (index and slot.name not in self.census.varied or slot.name not in self.free)
+                and ((index and slot.name not in self.census.varied) or slot.name not in self.free)
             }
             fixing = (
                 isinstance(fact, Relation)

@@ -99,6 +99,8 @@ def lower(node: Node) -> Node:
             return call("exp", ONE)
         case Pow(base, exponent) if base == EULER:
             return call("exp", lower(exponent))
+        case Call("matrix", rows):
+            return Call("matrix", tuple(rebuild(row, lower) for row in rows))
         case Call("dot", factors):
             return Mul((*map(lower, factors),))
         case Call("root", (x, degree)) if not (
@@ -175,6 +177,9 @@ def shown(node: Node) -> Node:
             return Mul((*map(shown, factors),))
         case Call("inverse", (inner,)):
             return Pow(shown(inner), Neg(ONE))
+        case Bind(kind, Symbol(name) as variable, domain, body) if name[0] in "#@":
+            new = fresh("i" if name[1] == "i" else "t", free_names(body))
+            return shown(Bind(kind, new, domain, substitute(body, {variable: new})))
         case Call("smooth", _):
             return ONE
         case Symbol("{e}" | r"{\pi}" as name):

@@ -1,5 +1,6 @@
 """Ranges and variables that the text leaves unwritten."""
 
+from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.kernel.work import spend
 from symbolic_nll.syntax.names import is_bold, without_bold
@@ -7,12 +8,14 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     INTERVALS,
     ONE,
+    OPTIMA,
     Add,
     Bind,
     Call,
     Div,
     Neg,
     Node,
+    Number,
     Symbol,
     call,
     children,
@@ -49,6 +52,19 @@ class Ranges:
     def complete(self, node: Node) -> Node:
         spend()
         match node:
+            case Bind(kind, Symbol(name) as old, domain, body) if (
+                kind not in OPTIMA and not is_plain(old)
+            ):
+                new = fresh(name, free_names(node) | {name})
+                body = substitute(body, {old: new})
+                if any(
+                    family(n) == family(old)
+                    and isinstance(n, Symbol)
+                    and not all(isinstance(i, Number) for i in (*n.sub, *n.sup, *old.sub, *old.sup))
+                    for n in walk(body)
+                ):
+                    raise Undecidable(f"other entries than {plain(old)} may be the same one")
+                return self.complete(Bind(kind, new, domain, body))
             case Bind("sum" | "prod", variable, (Call("set", members),), body):
                 terms = tuple(self.complete(substitute(body, {variable: each})) for each in members)
                 return Add(terms) if node.kind == "sum" else multiply(terms)
@@ -60,11 +76,6 @@ class Ranges:
                 _only_indexes(variable, body) and name in "ijkl"
             ):
                 return self._implied(Bind(kind, variable, (), self.complete(body)), variable)
-            case Bind("int", Symbol(name, sub, sup) as variable, domain, body) if sub or sup:
-                new = fresh(name, free_names(node))
-                if name in free_names(body := substitute(body, {variable: new})):
-                    raise Undecidable(f"the integrand holds other entries than {plain(variable)}")
-                return self.complete(Bind("int", new, domain, body))
             case Call("between", (body, low, high)):
                 variable = self._variable(node)
                 ends = (

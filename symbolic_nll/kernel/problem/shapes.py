@@ -261,7 +261,7 @@ class Shapes:
             domain = tuple(self._typed(end)[0] for end in node.domain)
         body, shape = self._typed(node.body)
         if node.kind == "int" and family(node.variable) in self.shapes:
-            domain = (Symbol("#space"),) if not domain or len(domain) == 1 else domain
+            domain = (Symbol(f"#space {' to '.join(map(plain, node.domain[:2]))}"),)
         bound = Bind(node.kind, node.variable, domain, body)
         if not shape or node.kind == "at":
             return bound, shape

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from symbolic_nll.syntax.grammar import operators, statements, symbols
+from symbolic_nll.syntax.grammar import ellipses, operators, statements, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tokens import Token, is_latex
 from symbolic_nll.syntax.tree import (
@@ -19,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     call,
+    number,
 )
 
 MAX_DIGITS = 1000
@@ -41,8 +42,18 @@ _STARTS |= {"argmax", "underset", "nabla", "partial"}
 def expression(c: Cursor) -> Node:
     terms = [signed_product(c)]
     while c.kind() in ("+", "-"):
-        terms.append(signed_product(c))
+        if (c.kind(), c.kind(1), c.kind(2)) == ("+", "dots", "+"):
+            c.position += 3
+            terms = _spanned(c, "sum", terms, c.tokens[c.position - 2], product(c))
+        else:
+            terms.append(signed_product(c))
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
+
+
+def _spanned(c: Cursor, kind: str, before: list[Node], dots: Token, last: Node) -> list[Node]:
+    return ellipses.spanned(kind, before, last) or c.fail(
+        "cannot tell what the dots stand for", dots
+    )
 
 
 def signed_product(c: Cursor) -> Node:
@@ -71,7 +82,13 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
     dotted: list[Node] = []
     run = [factor(c)]
     while c.position != stop and not (index and operators.rebinds(c, index)):
-        if c.accept("*", "times"):
+        marked = c.kind() in ("*", "times", "cdot")
+        if c.kind(marked) == "dots":
+            c.position += marked
+            dots = c.advance()
+            c.accept("*", "times", "cdot")
+            run, dotted = _spanned(c, "prod", [*dotted, *run], dots, factor(c)), []
+        elif c.accept("*", "times"):
             run.append(signed_factor(c))
         elif c.accept("cdot"):
             dotted.append(_joined(run))
@@ -112,7 +129,7 @@ def _bar_opens(c: Cursor) -> bool:
     for ahead in range(1, len(c.tokens) - c.position):
         kind = c.kind(ahead)
         depth += (kind in _BRACKETS) - (kind in _BRACKETS.values())
-        if depth < 0 or (depth == 0 and kind in ("=", ",", "&", "row", "mid")):
+        if depth < 0 or (depth == 0 and kind in ("=", ",", "&", "row", "mid", "sim")):
             break
         if depth == 0 and kind == bar and ahead > 1:
             return True
@@ -138,6 +155,8 @@ def postfix(c: Cursor, node: Node) -> Node:
             if c.kind() == "!":
                 c.fail("the double factorial is not supported", token)
             node = call("factorial", node)
+        elif c.accept("percent"):
+            node = Div(node, number(100))
         elif c.accept("'"):
             node = call("prime", node)
         elif c.kind() == "_" and not isinstance(node, Number):
@@ -223,6 +242,9 @@ def _subscripted(c: Cursor, node: Node) -> Node:
 
 def _primary(c: Cursor) -> Node:
     kind = c.kind()
+    if kind == "number" and c.kind(1) == "_" and c.token.text in ("0", "1"):
+        c.tokens[c.position] = c.token._replace(kind="name", text=rf"\mathbf{{{c.token.text}}}")
+        return symbols.named(c)
     if kind == "number":
         return _number(c, c.advance())
     if kind in ("name", "style", "differential"):
@@ -281,7 +303,7 @@ def group(c: Cursor) -> Node:
         elif c.kind() == ",":
             members = [node]
             while c.accept(","):
-                members.append(statements.condition(c))
+                members.append(symbols.DOTS if c.accept("dots") else statements.condition(c))
             node = Call("set" if opener.kind == "\\{" else "tuple", tuple(members))
     if c.kind() == "eof":
         c.fail(f"{c.text[opener.start : opener.end]} is never closed", opener)

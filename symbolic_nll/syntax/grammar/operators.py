@@ -3,10 +3,14 @@
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.grammar import arithmetic, statements, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.tokens import Token
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
+    TWO,
+    ZERO,
     Add,
+    Apply,
     Bind,
     Call,
     Derivative,
@@ -20,7 +24,6 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     free_names,
-    is_plain,
     multiply,
     parts,
     walk,
@@ -32,38 +35,46 @@ _MOMENTS = ("E", "Var", "Cov")
 
 
 def operator(c: Cursor) -> Node:
-    below: tuple[Node, ...] = ()
-    if c.accept("underset"):
-        below = symbols.subscript(c)
-        braced = c.accept("{")
-        kind = _optimum_kind(c)
-        if braced:
-            c.expect("}")
-        return _optimum(c, kind, below)
-    if c.kind() in ("arg", "argmin", "argmax"):
-        return _optimum(c, _optimum_kind(c), below)
+    if c.kind() in ("arg", "argmin", "argmax", "underset") or (
+        c.token.text in ("min", "max") and c.kind(1) == "_"
+    ):
+        return _optimum(c)
     if c.kind() == "function":
-        name = c.advance().text
-        return _optimum(c, name, below) if _is_optimum(c, name) else function(c, name)
+        return function(c, c.advance().text)
     if c.kind() in ("sum", "prod"):
         return _sum_or_product(c)
     if c.kind() == "int":
         return _integral(c)
-    if c.accept("lim"):
-        c.expect("_")
-        c.expect("{")
-        variable = symbols.bare(c)
-        c.expect("to")
-        point = arithmetic.expression(c)
-        c.expect("}")
-        return Bind("lim", variable, (point,), arithmetic.product(c))
+    return _limit(c) if c.accept("lim") else _gradient(c)
+
+
+def _limit(c: Cursor) -> Node:
+    c.expect("_")
+    c.expect("{")
+    variable = symbols.scripted(c, symbols.bare(c))
+    c.expect("to")
+    side: tuple[Node, ...] = ()
+    for ahead in range(12):
+        script = [c.kind(ahead + k) for k in range(5)]
+        mark = script[1:4] if script[1] == "{" else ["{", script[1], script[2]]
+        if script[0] == "^" and mark[1] in ("+", "-") and mark[2] == "}" and not side:
+            side = (Neg(ONE) if mark[1] == "+" else ONE,)  # from above is towards the left
+            del c.tokens[c.position + ahead : c.position + ahead + 2 + 2 * (script[1] == "{")]
+    point = arithmetic.expression(c)
+    c.expect("}")
+    return Bind("lim", variable, (point, *side), arithmetic.product(c))
+
+
+def _gradient(c: Cursor) -> Node:
+    r"""`\nabla_w u`, `\partial_x^2 u`, or `\nabla f(x)` by its only argument."""
     mark = c.expect("nabla", "partial")
-    if not c.accept("_"):
-        c.fail("a derivative needs its variable as a subscript", mark)
-    (variable_of, *others) = symbols.subscript(c)
-    if others:
-        c.fail("a derivative takes one variable", mark)
-    return Derivative(_operand(c), variable_of)
+    below, order = _limits(c)
+    body = _operand(c)
+    if not below and isinstance(body, Apply) and mark.kind == "nabla":
+        below = list(body.args)
+    if len(below) != 1 or order not in (None, TWO):
+        c.fail("a derivative needs one variable as its subscript", mark)
+    return Derivative(Derivative(body, below[0]) if order else body, below[0])
 
 
 def function(c: Cursor, name: str) -> Node:
@@ -122,19 +133,13 @@ def _continues(c: Cursor) -> bool:
     return c.kind() not in ("function", "sum", "prod", "int") and arithmetic.starts_factor(c)
 
 
-def _is_optimum(c: Cursor, name: str) -> bool:
-    return name in ("min", "max") and c.kind() == "_"
-
-
-def _optimum_kind(c: Cursor) -> str:
-    prefix = "arg" * c.accept("arg")
+def _optimum(c: Cursor) -> Node:
+    token, kind = c.token, "arg" * c.accept("arg")
+    below = symbols.subscript(c) if c.accept("underset") else ()
+    kind += "arg" * c.accept("arg")
     if c.token.text not in ("min", "max", "argmin", "argmax"):
         c.unexpected()
-    return prefix + c.advance().text
-
-
-def _optimum(c: Cursor, kind: str, below: tuple[Node, ...]) -> Node:
-    token = c.tokens[c.position - 1]
+    kind += c.advance().text
     below = below or (symbols.subscript(c) if c.accept("_") else ())
     if not below:
         c.fail(f"{kind} needs its variable as a subscript", token)
@@ -170,7 +175,8 @@ def _limits(c: Cursor) -> tuple[list[Node], Node | None]:
 def _sum_or_product(c: Cursor) -> Node:
     token = c.advance()
     below, above = _limits(c)
-    domain: tuple[Node, ...]
+    domain: tuple[Node, ...] = (ONE, above) if above else ()
+    proviso = None
     match below:
         case [*indices, Relation("=", index, low)] if above:
             domain = (low, above)
@@ -178,19 +184,34 @@ def _sum_or_product(c: Cursor) -> Node:
             indices, domain = [], (low, high)
         case [*indices, Relation("in", index, where)] if not above:
             domain = (where,)
+        case [Relation("!=", index, _) as proviso]:
+            indices = []
+        case [] | [Number()]:
+            indices, index = [], _only_index(c, token)
+            domain = (*below, above) if below and above else domain
         case [*indices, index]:
-            domain = (ONE, above) if above else ()
-        case _:
-            c.fail("a sum or product needs its index", token)
-    indices = [
-        part for index_or_pair in (*indices, index) for part in parts(index_or_pair, "tuple")
-    ]
-    if not all(map(is_plain, indices)):
+            pass
+    indices = [part for each in (*indices, index) for part in parts(each, "tuple")]
+    if not all(isinstance(each, Symbol) for each in indices) or symbols.DOTS in indices:
         c.fail("cannot read this range: write it as i=1 below and n above", token)
     body = _summand(c, token.kind, indices[-1], token.start)
+    if proviso:
+        body = call("cases", body, proviso, ZERO if token.kind == "sum" else ONE)
     for index in reversed(indices):
         body = Bind(token.kind, index, domain, body)
     return body
+
+
+def _only_index(c: Cursor, token: Token) -> Symbol:
+    r"""The index of a bare `\sum x_i`: the one index letter in its first term."""
+    start = c.position
+    term = arithmetic.signed_product(c)
+    c.position = start
+    scripts = (at for node in walk(term) if isinstance(node, Symbol) for at in node.sub + node.sup)
+    letters = {name for at in scripts for name in free_names(at)} & free_names(term) & {*"ijknt"}
+    if len(letters) != 1:
+        c.fail("a sum or product needs its index", token)
+    return Symbol(letters.pop())
 
 
 def rebinds(c: Cursor, index: Node) -> bool:
@@ -293,7 +314,7 @@ def _integral(c: Cursor) -> Node:
 
 
 def derivative(c: Cursor) -> Node | None:
-    r"""`\frac{d}{dx} u`, `\frac{\partial^2 u}{\partial x \partial y}`; None for a plain fraction."""
+    r"""`\frac{d}{dx} u` or `\frac{\partial^2 u}{\partial x \partial y}`; None for a fraction."""
     start = c.position
     if c.kind(1) != "{" or not _is_d(c, start + 2):
         return None
@@ -382,4 +403,4 @@ def plain_form(c: Cursor, form: str) -> Node:
         case "cases", _ if all(len(parts(member, "tuple")) == 2 for member in members):
             flat = [part for member in members for part in parts(member, "tuple")]
             return call("cases", *flat[: -1 if flat[-1] == statements.OTHERWISE else None])
-    c.fail(f"cannot read the arguments of {c.text[token.start : token.end]}", token)
+    return c.fail(f"cannot read the arguments of {c.text[token.start : token.end]}", token)

@@ -51,9 +51,13 @@ def _only_punctuation(c: Cursor) -> bool:
 
 def _clause(c: Cursor) -> Node:
     node = condition(c)
-    if isinstance(node, Relation) and node.op == "=" and c.kind() == ",":
-        if "dots" in (c.kind(1), c.kind(3), c.kind(5)):
-            return Relation("in", node.left, _listed_set(c, node.right))
+    if isinstance(node, Symbol) and c.accept("|", "mid"):  # y | x ~ ... is kept as a law of y
+        while not c.accept("sim"):
+            c.advance()
+        return Relation("sim", node, arithmetic.expression(c))
+    listing = c.kind() == "," and "dots" in (c.kind(1), c.kind(3), c.kind(5))
+    if listing and isinstance(node, Relation) and node.op == "=":
+        return Relation("in", node.left, _listed_set(c, node.right))
     return node
 
 

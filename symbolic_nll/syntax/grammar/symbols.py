@@ -20,6 +20,7 @@ from symbolic_nll.syntax.tree import (
     parts,
 )
 
+DOTS = Symbol(r"\dots")
 _INDICATORS = {r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", "I", r"\mathbf{I}"}
 _RELATIONS = {"=", "!=", "<", "<=", ">", ">=", "in", "notin"}
 _SEPARATORS = {",": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
@@ -146,6 +147,8 @@ def listed(c: Cursor) -> tuple[list[Node], str]:
 
 def _member(c: Cursor) -> Node:
     """One argument. A name alone there may be a function, as f is in L(f)."""
+    if c.accept("dots"):
+        return DOTS
     if c.kind() == "name" and c.kind(1) in (")", "]", ",", ";", "mid"):
         return bare(c)
     return statements.condition(c)
@@ -245,7 +248,7 @@ def _outline(c: Cursor) -> set[str]:
         if depth == 0:
             break
         if depth == 1 and position > c.position:
-            bars += kind == "|"
+            bars += kind in ("|", "‖") and not (kind == "|" == c.tokens[position - 1].kind)
             kinds.add(kind)
     return kinds | {"mid"} if bars % 2 else kinds
 

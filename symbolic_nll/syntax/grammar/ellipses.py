@@ -1,0 +1,57 @@
+"""`x_1 + x_2 + ... + x_n` as a sum, and the same for products."""
+
+from symbolic_nll.syntax.tree import (
+    ZERO,
+    Bind,
+    Node,
+    Number,
+    free_names,
+    fresh,
+    number,
+    rebuild,
+    substitute,
+)
+
+
+def spanned(kind: str, before: list[Node], last: Node) -> list[Node] | None:
+    """The members with those that begin the pattern folded into one; None if there is no pattern."""
+    index, ends = fresh("i", free_names(last) | free_names(before[-1])), set[tuple[Node, Node]]()
+
+    def general(first: Node, final: Node) -> Node:
+        if first == final:
+            return first
+        if isinstance(first, Number) or _outline(first) != _outline(final):
+            ends.add((first, final))
+            return index
+        others = iter(_parts(final))
+        return rebuild(first, lambda child: general(child, next(others)))
+
+    term = general(before[-1], last)
+    low, high = ends.pop() if len(ends) == 1 else (None, None)
+    if not isinstance(low, Number) or high is None or low.value.denominator != 1:
+        return None
+    start, kept = low.value, before[:-1]
+    while kept and start > 0 and kept[-1] == substitute(term, {index: number(start - 1)}):
+        start, kept = start - 1, kept[:-1]
+    skipping = any(
+        kept[-1:] == [substitute(term, {index: number(k)})] for k in range(min(int(start), 50))
+    )
+    if skipping:
+        return None  # 1 + 3 + ... + n does not go in steps of one
+    return [*kept, Bind(kind, index, (number(start), high), term)]
+
+
+def _outline(node: Node) -> Node:
+    return rebuild(node, lambda _: ZERO)
+
+
+def _parts(node: Node) -> list[Node]:
+    """The children that `rebuild` visits, in its order."""
+    visited: list[Node] = []
+
+    def visit(child: Node) -> Node:
+        visited.append(child)
+        return child
+
+    rebuild(node, visit)
+    return visited
