@@ -58,6 +58,7 @@ _KEYWORDS = _table({
 _PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "all", "integer"}
 _CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
 _LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
+_ACCENTS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "‖)", ">": "⟩"}}
 _LAYOUTS = r"(?:aligned|align|split|gathered|gather|equation|multline|eqnarray)\*?"
 _TEXT = r"text(?:rm|it|normal|sf|tt|up)?|math(?:rm|it|sf|tt)|mbox|operatorname\*?"
@@ -124,7 +125,7 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             mark = "^" if "SUPER" in unicodedata.name(source[0]) else "_"
             inner = tokenize(unicodedata.normalize("NFKC", source), lambda *_: False)[:-1]
             pieces = [(mark, mark), ("{", "{"), *(token[:2] for token in inner), ("}", "}")]
-        elif (accent := _accent(source)) and tokens and tokens[-1].kind == "name":
+        elif (accent := _ACCENTS.get(source)) and tokens and tokens[-1].kind == "name":
             tokens[-1] = tokens[-1]._replace(text=styled(accent, tokens[-1].text), end=position)
             continue
         elif source in ("&", "\\\\") and latex and not environments:
@@ -184,11 +185,6 @@ def _text(content: str) -> Iterator[tuple[str, str]]:
             yield ("number", word) if word.isdecimal() else ("name", name_of(word))
 
 
-def _accent(character: str) -> str | None:
-    character = "\u0304" if character == "\u0305" else character
-    return next((accent for accent, mark in ACCENTS.items() if mark == character), None)
-
-
 def _mark(source: str, side: str) -> list[tuple[str, str]]:
     """A command or a single character; empty if it is unknown."""
     if source == "ᵀ":
@@ -219,7 +215,7 @@ def _decomposed(character: str) -> list[tuple[str, str]]:
     name, description = name_of(_LETTERS.get(base, base)), unicodedata.name(character, "")
     fonts = {"BOLD": "mathbf", "SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb"}
     styles = [font for word, font in fonts.items() if word in description]
-    for style in [*styles, *map(_accent, rest)]:
+    for style in [*styles, *map(_ACCENTS.get, rest)]:
         if style is None:
             return []
         name = styled(style, name)

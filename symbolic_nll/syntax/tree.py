@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TypeGuard
+from operator import attrgetter, is_
+from typing import Any, TypeGuard
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,56 +166,58 @@ def parts(node: Node, name: str) -> tuple[Node, ...]:
     return (node,)
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
+    Number: lambda node: (),
+    Symbol: lambda node: node.sub + node.sup,
+    Apply: lambda node: (node.function, *node.args),
+    Call: attrgetter("args"),
+    Add: attrgetter("terms"),
+    Neg: lambda node: (node.operand,),
+    Mul: attrgetter("factors"),
+    Div: attrgetter("numerator", "denominator"),
+    Pow: attrgetter("base", "exponent"),
+    Bind: lambda node: (node.variable, *node.domain, node.body),
+    Derivative: attrgetter("body", "variable"),
+    Relation: attrgetter("left", "right"),
+}
+
+
 def children(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Symbol():
-            return node.sub + node.sup
-        case Number():
-            return ()
-        case Mul(nodes) | Add(nodes) | Call(_, nodes):
-            return nodes
-        case Neg(operand):
-            return (operand,)
-        case Div(a, b) | Pow(a, b) | Relation(_, a, b) | Derivative(a, b):
-            return a, b
-        case Apply():
-            return node.function, *node.args
-        case Bind():
-            return node.variable, *node.domain, node.body
+    return _CHILDREN[type(node)](node)
 
 
 def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     """The node with `change` applied to each child. Heads and bound variables keep their names."""
+    old = _CHILDREN[type(node)](node)
+    if not old:
+        return node
+    if isinstance(node, Apply):
+        head = rebuild(node.function, change)
+        assert isinstance(head, Symbol)
+        return Apply(head, (*map(change, node.args),), node.separators, node.derivatives)
+    if isinstance(node, Bind):
+        return Bind(node.kind, node.variable, (*map(change, node.domain),), change(node.body))
+    new = (*map(change, old),)
+    if all(map(is_, old, new)):
+        return node
     match node:
-        case Symbol(name, sub, sup):
-            return Symbol(name, (*map(change, sub),), (*map(change, sup),)) if sub or sup else node
-        case Number():
-            return node
-        case Mul(nodes) | Add(nodes):
-            return type(node)((*map(change, nodes),))
-        case Call(name, args):
-            return Call(name, (*map(change, args),))
-        case Neg(operand):
-            return Neg(change(operand))
-        case Div(a, b) | Pow(a, b) | Derivative(a, b):
-            return type(node)(change(a), change(b))
-        case Relation(op, left, right):
-            return Relation(op, change(left), change(right))
-        case Apply(Symbol(name, sub, sup), args, separators, derivatives):
-            head = Symbol(name, (*map(change, sub),), (*map(change, sup),))
-            return Apply(head, (*map(change, args),), separators, derivatives)
-        case Bind(kind, variable, domain, body):
-            return Bind(kind, variable, (*map(change, domain),), change(body))
-    raise AssertionError(node)
+        case Mul() | Add():
+            return type(node)(new)
+        case Call():
+            return Call(node.name, new)
+        case Symbol():
+            return Symbol(node.name, new[: len(node.sub)], new[len(node.sub) :])
+        case Relation():
+            return Relation(node.op, *new)
+    return type(node)(*new)  # type: ignore[arg-type]
 
 
 def walk(*roots: Node) -> Iterator[Node]:
     """Every node, parents first, in reading order."""
-    stack = list(reversed(roots))
+    stack = [*roots[::-1]]
     while stack:
-        node = stack.pop()
-        yield node
-        stack.extend(reversed(children(node)))
+        yield (node := stack.pop())
+        stack += _CHILDREN[type(node)](node)[::-1]
 
 
 def free_names(node: Node) -> set[str]:
@@ -230,7 +233,7 @@ def free_names(node: Node) -> set[str]:
         else:
             if isinstance(node, Symbol):
                 names.add(node.name)
-            stack.extend(children(node))
+            stack += _CHILDREN[type(node)](node)
     return names
 
 

@@ -17,6 +17,7 @@ from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.kernel.work import spend
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.tree import (
+    PI,
     Add,
     Apply,
     Bind,
@@ -66,36 +67,25 @@ class Evaluator:
             self.env = outer
 
     def value(self, node: Node) -> Value:
-        match node:
-            case Symbol(name, sub, sup):
-                if not (sub or sup) and name in self.env:
-                    return self.env[name]
-                return (
-                    arb.pi()
-                    if name == r"\pi" and not (sub or sup)
-                    else self._point().scalar(self, node)
-                )
-            case Number(value):
-                return fmpq(value.numerator, value.denominator)
-            case Mul(factors):
-                spend(len(factors))
-                return settled(reduce(operator.mul, [self.value(factor) for factor in factors]))
-            case Add(terms):
-                spend(len(terms))
-                return reduce(operator.add, [self.value(term) for term in terms])
-            case Neg(operand):
-                return -self.value(operand)
-            case Div(top, bottom):
-                return scalars.divide(self.value(top), self.value(bottom))
-            case Pow(base, exponent):
-                return scalars.power(self.value(base), self.value(exponent))
-            case Call(name, args):
-                spend(2)
-                return self._call(node, name, args)
-            case Apply():
-                return self._point().applied(self, node)
-            case Bind():
-                return self._bound(node)
+        return _RULES[type(node)](self, node)
+
+    def _symbol(self, node: Symbol) -> Value:
+        if not (node.sub or node.sup):
+            if node.name in self.env:
+                return self.env[node.name]
+            if node.name == PI.name:
+                return arb.pi()
+        return self._point().scalar(self, node)
+
+    def _sum(self, node: Add) -> Value:
+        spend(len(node.terms))
+        return reduce(operator.add, map(self.value, node.terms))
+
+    def _product(self, node: Mul) -> Value:
+        spend(len(node.factors))
+        return settled(reduce(operator.mul, map(self.value, node.factors)))
+
+    def _relation(self, node: Node) -> Value:
         raise Undecidable("a relation stands where a value is needed")
 
     def _point(self) -> Point:
@@ -145,7 +135,9 @@ class Evaluator:
             raise Imprecise
         return self.infinite(self, node)
 
-    def _call(self, node: Call, name: str, args: tuple[Node, ...]) -> Value:
+    def _call(self, node: Call) -> Value:
+        name, args = node.name, node.args
+        spend(2)
         match name:
             case "log":
                 if sign_of(x := self.value(args[0])) <= 0:
@@ -251,6 +243,21 @@ class Evaluator:
             return {"transpose": a.transpose, "det": a.det, "inverse": a.inv}[name]()
         except ZeroDivisionError:
             raise Imprecise from None
+
+
+_RULES: dict[type, Callable[[Evaluator, Any], Value]] = {
+    Number: lambda e, node: fmpq(node.value.numerator, node.value.denominator),
+    Symbol: Evaluator._symbol,
+    Apply: lambda e, node: e._point().applied(e, node),
+    Call: Evaluator._call,
+    Add: Evaluator._sum,
+    Neg: lambda e, node: -e.value(node.operand),
+    Mul: Evaluator._product,
+    Div: lambda e, node: scalars.divide(e.value(node.numerator), e.value(node.denominator)),
+    Pow: lambda e, node: scalars.power(e.value(node.base), e.value(node.exponent)),
+    Bind: Evaluator._bound,
+    Relation: Evaluator._relation,
+}
 
 
 def matrix(rows: list[list[Real]]) -> Value:

@@ -91,8 +91,9 @@ class Point:
     def scalar(self, evaluator: Evaluator, node: Symbol) -> Real:
         if node.name == r"\infty":
             raise Undefined
-        indices = tuple(_key(evaluator.value(index)) for index in node.sub + node.sup)
-        return self._leaf(evaluator, family(node) if indices else node.name, indices)
+        if not (node.sub or node.sup):
+            return self._leaf(evaluator, node.name, ())
+        return self._leaf(evaluator, family(node), _indices(evaluator, node))
 
     def _leaf(
         self,
@@ -102,9 +103,8 @@ class Point:
         *part: Hashable,
         bounded: bool = True,
     ) -> Real:
-        random_name = name.partition("(")[0]
         if self._outcome is not None and (
-            name in self.problem.random or random_name in self.problem.random
+            name in self.problem.random or name.partition("(")[0] in self.problem.random
         ):
             independent = bool(self.problem.independent)
             part = (
@@ -273,7 +273,7 @@ class Point:
                 [[self.applied(evaluator, node, i, j) for j in range(columns)] for i in range(rows)]
             )
         assert isinstance(node, Symbol)
-        indices = tuple(_key(evaluator.value(index)) for index in node.sub + node.sup)
+        indices = _indices(evaluator, node)
         words = self.problem.properties.get(name, set())
         shape = self.problem.shapes[name]
         if (
@@ -331,6 +331,10 @@ class Point:
             return mean
         finally:
             self._outcome = outer
+
+
+def _indices(evaluator: Evaluator, node: Symbol) -> tuple[Any, ...]:
+    return (*map(_key, map(evaluator.value, node.sub + node.sup)),)
 
 
 def _key(value: Value) -> Any:

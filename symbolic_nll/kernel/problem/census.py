@@ -68,6 +68,7 @@ class Census:
         self.indices |= {
             index.name for index in members if is_plain(index) and len(index.name) == 1
         }
+        self.has_labels = any(self._is_fixed(at) for s in indexed for at in s.sub + s.sup)
         self.originals: dict[Node, Node] = {}
 
     def _is_label(self, index: Node) -> bool:

@@ -82,7 +82,8 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         census = _recount(census, nodes)
     elif definitions.table:
         census = _recount(census, nodes)
-    nodes = [*map(census.folded, nodes)]
+    if census.taken or census.has_labels:
+        nodes = [*map(census.folded, nodes)]
     problem.originals = census.originals
     _Poser(problem, census).pose(nodes[0], nodes[1:])
     return problem

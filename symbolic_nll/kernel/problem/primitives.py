@@ -60,11 +60,11 @@ _ARGUMENTS = Symbol("x"), Symbol("y")
 
 def family(node: Node) -> str:
     """What x_1, x_i and x_{i+1} have in common, or f(a) and f(b)."""
-    match node:
-        case Symbol(name, sub, sup):
-            return name + "_" * len(sub) + "^" * len(sup)
-        case Apply(head, args, separators, orders):
-            return f"{family(head)}({len(args)}{separators.strip(',')}{orders or ''})"
+    if isinstance(node, Symbol):
+        return node.name + "_" * len(node.sub) + "^" * len(node.sup)
+    if isinstance(node, Apply):
+        signature = f"{len(node.args)}{node.separators.strip(',')}{node.derivatives or ''}"
+        return f"{family(node.function)}({signature})"
     return ""
 
 
@@ -95,8 +95,10 @@ def table(text: str) -> Node:
 def lower(node: Node) -> Node:
     spend()
     match node:
-        case Symbol("e", (), ()):
-            return call("exp", ONE)
+        case Symbol():
+            return call("exp", ONE) if node.name == "e" and node == EULER else rebuild(node, lower)
+        case Add() | Mul() | Neg() | Div() | Number():
+            return rebuild(node, lower)
         case Pow(base, exponent) if base == EULER:
             return call("exp", lower(exponent))
         case Call("matrix", rows):
