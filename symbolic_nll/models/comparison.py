@@ -8,10 +8,10 @@ from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models.findings import Finding
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
-from symbolic_nll.models.wording import as_words, capitalised, chained, columns, inline
+from symbolic_nll.models.wording import capitalised, chained, columns, inline
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
-from symbolic_nll.proof.views import markdown_words
+from symbolic_nll.proof.views import markdown_words, plain_words
 from symbolic_nll.syntax.tree import Neg, Relation, call
 
 _LEFT_OUT = "–"
@@ -46,7 +46,7 @@ class Comparison:
 
     def __str__(self) -> str:
         """One column for each model."""
-        cells = [[as_words(cell) for cell in row] for row in (self.header, *self.rows)]
+        cells = [[plain_words(cell) for cell in row] for row in (self.header, *self.rows)]
         return columns(zip(*cells, strict=True) if len(self.rows) < 4 else cells)
 
     __repr__ = __str__

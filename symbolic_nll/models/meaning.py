@@ -58,7 +58,7 @@ class Meaning:
         if self._slope is None:
             return None
         mu = self.family.prediction
-        words = f"The gradient by {inline(mu)} is" + ", away from any kink," * has_kinks(self.loss)
+        words = f"{'Away from any kink, the' if has_kinks(self.loss) else 'The'} gradient is"
         claim = Relation("=", Derivative(self.loss, mu), self._slope)
         return established(self.family.to_sympy(self._slope), words, [claim], self.known)
 
@@ -92,9 +92,7 @@ class Meaning:
     def bounded(self) -> Finding | None:
         """Whether the gradient stays bounded as one label goes to infinity."""
         family, gradient = self.family, self._slope
-        if gradient is None or not self.gradient or not is_endless(family.support.high):
-            return None
-        if family.support.values:
+        if gradient is None or not self.gradient or not family.support.is_unbounded:
             return None
         rate = slope(gradient, family.label, family)
         if not has_kinks(gradient) and not mentions(rate, family.label) and sign(rate, self.known):

@@ -55,7 +55,8 @@ def _about_the_origin(family: Family, power: Node) -> Iterator[Guess]:
 
 
 def _moment(family: Family, value: Node, offers: Iterator[Guess]) -> Evaluation | None:
-    weighted = Mul((value, family.formula))
+    density = family.formula
+    weighted = Mul((value, *(density.factors if isinstance(density, Mul) else (density,))))
     found = confirmed(family.support.total(weighted), offers, family.conditions)
     if not found or found.verdict:
         return found

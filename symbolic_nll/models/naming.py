@@ -88,11 +88,12 @@ _KINKS = {"abs", "max", "min", "relu", "cases", "indicator", "sign"}
 def recognised(loss: Node, family: Family) -> Loss | None:
     y, mu = family.label, family.prediction
     names: dict[Symbol, Node] = {Symbol("y"): y, Symbol(r"\mu"): mu, Symbol("r"): subtract(y, mu)}
+    fixed = dict.fromkeys([*fixed_parts(loss, y, mu), *family.parameters])
     for known in LOSSES:
         pattern, wild = formula(known.formula), Symbol("a")
         if _outline(pattern) != _outline(loss):
             continue
-        fillers = dict.fromkeys(fixed_parts(loss, y, mu)) if mentions(pattern, wild) else [wild]
+        fillers = fixed if mentions(pattern, wild) else [wild]
         for filler in fillers:
             instance = renamed(pattern, names | {wild: filler})
             if instance == loss or holds(Relation("=", loss, instance), family.known):

@@ -26,6 +26,7 @@ from symbolic_nll.syntax.tree import (
     Div,
     Mul,
     Node,
+    Number,
     Relation,
     call,
     multiply,
@@ -50,6 +51,7 @@ def best_constant(loss: Node, gradient: Node, family: Family) -> Finding | None:
         return Mul((Div(ONE, notation.count), whole))
 
     weight, target, statistic = parts
+    side = "<" if sign(weight, family.known) < 0 and not has_kinks(loss) else ">"
     given = [at(condition) for condition in family.known if mentions(condition, y, mu)]
     if has_kinks(loss):
         gap, direction = subtract(mean(statistic), target), []
@@ -59,16 +61,13 @@ def best_constant(loss: Node, gradient: Node, family: Family) -> Finding | None:
         why += "; a whole interval may do equally well"
     else:
         gap = subtract(at(target), mean(statistic))
-        side = ">" if sign(weight, family.known) > 0 else "<"
-        direction = [Relation(side, Derivative(at(target), c), ZERO)]
+        direction = [Derivative(at(target), c)] * (target != mu or side == "<")
         why = inline(Relation("=", at(target), mean(statistic)))
         means = {(mu, y): "the mean", (call("log", mu), call("log", y)): "the geometric mean"}
         name = means.get((target, statistic), f"the {inline(c)} with {why}")
-    claims = [
-        Relation("=", Derivative(mean(loss), c), multiply([at(weight), gap])),
-        Relation(">" if sign(weight, family.known) > 0 else "<", at(weight), ZERO),
-        *direction,
-    ]
+    claims = [Relation("=", Derivative(mean(loss), c), multiply([at(weight), gap]))]
+    signed_parts = (part for part in (at(weight), *direction) if not isinstance(part, Number))
+    claims += [Relation(side, part, ZERO) for part in signed_parts]
     words = (
         f"The best constant prediction {inline(c)} is {name}. The mean loss falls and then rises, "
         f"since its derivative changes sign only where {why}."

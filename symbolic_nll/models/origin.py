@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from symbolic_nll.errors import NotADensityError
 from symbolic_nll.kernel.decide import decide
-from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.family import Conditions, Family, listed, read_family
 from symbolic_nll.models.model import NoiseModel, is_name, key_among
 from symbolic_nll.models.naming import LOSSES, fixed_parts, recognised
@@ -12,9 +11,10 @@ from symbolic_nll.models.normalising import divided, mass_of
 from symbolic_nll.models.scan import divergence
 from symbolic_nll.models.symbols import free_symbols, mentions, named, renamed, unused
 from symbolic_nll.models.terms import Term, is_log, product, terms, total
-from symbolic_nll.models.wording import as_words, chained, inline
+from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.views import plain_words
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import ONE, Apply, Call, Neg, Node, Pow, Relation, Symbol, add, call
 
@@ -74,9 +74,9 @@ def _origin(given: Family) -> Origin:
 
     def refused(reason: str) -> Origin:
         page.say(reason := f"No noise model gives this loss: {reason}.", role="result")
-        return Origin(None, as_words(reason), page)
+        return Origin(None, plain_words(reason), page)
 
-    if is_endless(family.support.high) and (bound := _upper_bound(given)):
+    if family.support.is_unbounded and (bound := _upper_bound(given)):
         page.claim(Relation("<=", loss, bound), "the loss levels off")
         return refused(
             f"it is at most {inline(bound)}, so the density would stay above a positive number "

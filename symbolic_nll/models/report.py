@@ -1,10 +1,10 @@
 """A result as a summary for the terminal, as LaTeX formulas, and as the fields of JSON."""
 
 from symbolic_nll.models.result import Result
-from symbolic_nll.models.wording import as_words, columns
+from symbolic_nll.models.wording import columns
 from symbolic_nll.proof.blocks import Chain, Premise
 from symbolic_nll.proof.derivation import Derivation
-from symbolic_nll.proof.views import continuation
+from symbolic_nll.proof.views import continuation, plain_words
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Node
@@ -42,7 +42,9 @@ def as_latex(page: Derivation) -> str:
                 lines = ["\\begin{align*}", f"  {latex(steps[0].claim.left)}"]
                 for step in steps:
                     row = f"  &{continuation(step.claim, latex)}" + r" \\" * (step is not steps[-1])
-                    remark = ": ".join(filter(None, (step.verdict.status, as_words(step.reason))))
+                    remark = ": ".join(
+                        filter(None, (step.verdict.status, plain_words(step.reason)))
+                    )
                     lines.append(f"{row} % {remark}")
                 displays.append("\n".join([*lines, "\\end{align*}"]))
     return "\n".join(displays)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbolic_nll.models.notation import Notation
 from symbolic_nll.models.problem import Problem
-from symbolic_nll.models.symbols import indexed, renamed, unused
+from symbolic_nll.models.symbols import indexed, mentions, renamed, unused
 from symbolic_nll.models.terms import Term, terms, total
 from symbolic_nll.syntax.names import is_bold, letter_of, name_of, styled
 from symbolic_nll.syntax.tree import (
@@ -131,7 +131,8 @@ class Setting:
     def constant(self) -> Node:
         """Of the whole data set. Only the terms that differ between examples need a sum."""
         summands = terms(self.problem.split.constant)
-        varying = [term for term in summands if self.at(term.node) != term.node]
+        changing = (self.problem.family.label, *self.problem.varying)
+        varying = [term for term in summands if mentions(term.node, *changing)]
         times = Term.of(self.notation.count) / self.divisor
         shared = terms(total(times * term for term in summands if term not in varying))
         sums = [self.reduced(self.at(total(varying)))] if varying else []

@@ -71,6 +71,10 @@ class Support:
         low, high = (_end(bounds, side, discrete) for side in "><")
         return Support(name, label, (*conditions,), discrete, low, high, values, (*others,))
 
+    @property
+    def is_unbounded(self) -> bool:
+        return not self.values and not self.others and any(map(is_endless, (self.low, self.high)))
+
     def total(self, body: Node) -> Node:
         """The integral or sum of `body` over the support."""
         if self.others:

@@ -37,8 +37,13 @@ def tidied(value: Node, known: Sequence[Node]) -> Node:
             flat = sympy.expand(reduced, power_exp=False, log=False)
             forms = dict.fromkeys([sympy.factor(reduced), reduced, sympy.factor_terms(flat), flat])
             trees = (oriented(from_sympy(sympy.powsimp(form)), known) for form in forms)
-            return min(trees, key=lambda tree: sum(not isinstance(n, Neg) for n in walk(tree)))
+            return min(trees, key=_clutter)
     return value
+
+
+def _clutter(tree: Node) -> int:
+    """A sign costs a reader nothing, and a fraction more than a product."""
+    return sum({Neg: 0, Div: 4}.get(type(node), 1) for node in walk(tree))
 
 
 def oriented(node: Node, known: Sequence[Node]) -> Node:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from symbolic_nll.proof.views import prose_pieces
-from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Call, Node, Relation, call
 
@@ -31,13 +29,6 @@ def chained(conditions: Iterable[Node]) -> list[Node]:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def as_words(prose: str) -> str:
-    """Prose for the terminal."""
-    return "".join(
-        piece if isinstance(piece, str) else plain(piece) for piece in prose_pieces(prose)
-    )
 
 
 def columns(rows: Iterable[Sequence[str]]) -> str:

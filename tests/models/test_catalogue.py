@@ -60,7 +60,7 @@ def value(expression, point):
 
 
 def labels_of(model, point):
-    return [y for y in (0, 1, 3, 0.3, 0.9, -1.2) if model.admits(point | {"y": y})]
+    return [y for y in (0, 1, 2, 0.3, 0.9, -1.2) if model.admits(point | {"y": y})]
 
 
 def expectation(model, point, weight):
@@ -97,7 +97,7 @@ def test_the_parts_add_up_to_the_negative_log_density(name):
     assert labels_of(model, point)
     for y in labels_of(model, point):
         at = point | {"y": y}
-        expected = -np.log(value(model.density, at))
+        expected = value(-sympy.log(model.density), at)
         if name in TWINS:
             twin = TWINS[name](**point)
             assert expected == pytest.approx(

@@ -54,7 +54,7 @@ def test_the_support_of_a_residual_moves_with_the_prediction():
         ("exp(-abs(y - mu)/2", {}, nll.ParseError, "column 4"),
         ("exp(-abs(y - mu)/b)/(2*b)", {}, nll.AssumptionError, 'add --assume "b > 0"$'),
         ("exp(-y/mu)/mu", {"support": "positive"}, nll.AssumptionError, '--assume "mu > 0"'),
-        ("laplace", {"assume": "b < 0"}, nll.AssumptionError, "contradict"),
+        ("laplace", {"assume": "b < 0"}, nll.AssumptionError, "cannot all hold"),
         ("exp(-abs(x - mu))/2", {}, nll.Error, "label y does not occur.*--label"),
         ("exp(-y)", {"support": "positive"}, nll.Error, "prediction μ does not occur"),
         ("exp(-y/mu)/mu", {"support": "postive"}, nll.Error, "did you mean positive"),
