@@ -101,7 +101,7 @@ d.claim(
     role="result",
 )
 
-tails = Derivation("The tails at equal variance", assume=[r"\sigma > 0"])
+tails = Derivation("The tails at equal variance", assume=[r"\sigma > 0", r"t \ge 0"])
 tails.say(
     r"To compare the two fairly, choose the Laplace scale that gives the variance $\sigma^2$:"
 )
@@ -111,9 +111,9 @@ tails.claim(r"2\left(\frac{1}{\sqrt2}\right)^2 = 1", r"so $1/\sqrt2$ is the scal
 tails.say("Call the Gaussian density $g$ and the Laplace density $h$:")
 tails.define(r"g(r) = \frac{1}{\sqrt{2\pi\sigma^2}} \exp\left(-\frac{r^2}{2\sigma^2}\right)")
 tails.define(r"h(r) = \frac{1}{2b} \exp\left(-\frac{|r|}{b}\right)")
-tails.say(r"Go out to $t$ standard deviations beyond the third, on either side:")
-tails.assume(r"t \ge 0", show=True)
+tails.say("One tail will do for both:")
 tails.claim(r"\frac{h(-r)}{g(-r)} = \frac{h(r)}{g(r)}", "both densities are even")
+tails.say("Compare them $t$ standard deviations beyond the third:")
 tails.start(r"\log \frac{h((3 + t)\sigma)}{g((3 + t)\sigma)}")
 tails.equals(r"\frac12 \log\pi + \frac{(3 + t)^2}{2} - \sqrt2 (3 + t)", "put in both densities")
 tails.equals(

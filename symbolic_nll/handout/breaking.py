@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from symbolic_nll.handout.emphasis import BLACK, COLOUR, END
 from symbolic_nll.handout.mathml import width
 from symbolic_nll.syntax.printer import decorated, latex
 from symbolic_nll.syntax.tree import Add, Bind, Call, Mul, Neg, Node, Pow, Relation, Symbol, rebuild
 
+# Colour is marked with these until the rows are cut, since a group cannot span two rows.
+COLOUR, BLACK, END = "\x0e", "\x0f", "\x10"
 HANGING = 2.0  # em by which a row that continues another is indented
 _CUT = re.compile("\x01([0-9]+)\x02")  # a place to cut, with its depth in the formula
 _ON_THE_LINE = ("and", "log", "exp", "max", "min", "abs", "norm", "dot", "E")
@@ -88,11 +89,11 @@ def _closed(text: str) -> str:
     for i in range(1, len(parts), 2):
         if parts[i] == "left":
             opened.append(i)
-            parts[i] = r"\biggl"
+            parts[i] = r"\Biggl"
         elif opened:
             parts[opened.pop()], parts[i] = r"\left", r"\right"
         else:
-            parts[i] = r"\biggr"
+            parts[i] = r"\Biggr"
     text = "".join(parts)
     return (text + END * len(_open_colours(text))).translate(_GROUPS)
 

@@ -8,10 +8,14 @@ from symbolic_nll.handout.breaking import HANGING, rows
 from symbolic_nll.handout.mathml import width
 from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof.blocks import Step
+from symbolic_nll.proof.views import prose_pieces
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 MARGINS = 3.0  # em of a line that go to the indent and to the mark of the verdict
 NARROWEST, WIDEST = 0.2, 0.33  # the share of a line for a reason beside its formula
+_SMALL = 0.82  # the size of a reason's type
+_LEEWAY = 1.0  # em by which a row may run into the margins
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +25,7 @@ class Line:
     rows: tuple[str, ...]
     reason: str = ""
     status: Status | None = None
-    blank: bool = False  # `rows` holds the sign alone, for the reader to go on
+    blank: float = 0  # the share of a line left for the reader; `rows` then holds the sign alone
     spare: float = 0  # the share of a line that is free beside the last row
 
     @property
@@ -67,8 +71,9 @@ def _laid_out(above: tuple[str, ...], left: str, links: Sequence[Link], page: fl
     room = page - MARGINS - (width(left) if left else 1)
     lines = tuple(_line(link, room, page) for link in links)
     spare = [page - MARGINS - width(row) for row in above]
-    spare += [room - _reach(line.rows, i) for line in lines for i in range(len(line.rows))]
-    return Display(above, left, lines, round(max(1, 1 - min(spare) / page), 2))
+    for line in lines:
+        spare += [room - line.blank * page - _reach(line.rows, i) for i in range(len(line.rows))]
+    return Display(above, left, lines, round(max(1, 1 - (min(spare) + _LEEWAY) / page), 2))
 
 
 def _line(link: Link, room: float, page: float) -> Line:
@@ -76,13 +81,16 @@ def _line(link: Link, room: float, page: float) -> Line:
     cut = tuple(rows(Relation(link.op, nothing, link.right or nothing), room))
     if link.step is None:
         return Line(cut)
+    blank = 0 if link.right else round(max(0.3, room / page - WIDEST - 0.06), 2)
     verdict = link.step.verdict
     reason = link.step.reason
     if verdict.status is not Status.PROVED:
         needs = ", ".join(f"${condition}$" for condition in verdict.conditions)
         reason += f" ({verdict.status}{': needs ' * bool(needs)}{needs})"
-    spare = round((room - _reach(cut, len(cut) - 1) - 1) / page, 2)
-    return Line(cut, reason.strip(), verdict.status, link.right is None, spare)
+    inline = [width(latex(p)) for p in prose_pieces(reason) if not isinstance(p, str)]
+    narrow = max(inline, default=0) * _SMALL < NARROWEST * page
+    spare = round((room - _reach(cut, len(cut) - 1) - 1) / page - blank, 2) * narrow
+    return Line(cut, reason.strip(), verdict.status, blank, spare)
 
 
 def _reach(cut: Sequence[str], i: int) -> float:

@@ -37,7 +37,7 @@ class Passage:
 @dataclass(frozen=True, slots=True)
 class Section:
     title: str
-    assumptions: tuple[str, ...]
+    assumptions: str
     passages: tuple[Passage, ...]
 
 
@@ -76,7 +76,7 @@ def compose(
 
 def _section(derivation: Derivation, title: str, style: Style) -> Section:
     shown = {block.formula for block in derivation.blocks if isinstance(block, blocks.Premise)}
-    assumptions = [latex(fact) for fact in derivation.assumptions if fact not in shown]
+    assumptions = "; ".join(f"${latex(a)}$" for a in derivation.assumptions if a not in shown)
     told: list[Node] = []
     passages: list[Passage] = []
     for role, group in groupby(derivation.blocks, lambda block: getattr(block, "role", "")):
@@ -86,7 +86,7 @@ def _section(derivation: Derivation, title: str, style: Style) -> Section:
             content.append(_set(run, style))
         after_claim = passages and passages[-1].role == "claim" and content[0].kind != "heading"
         passages.append(Passage(role or ("proof" if after_claim else ""), (*content,)))
-    return Section(title, (*assumptions,), (*passages,))
+    return Section(title, assumptions, (*passages,))
 
 
 def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from symbolic_nll.handout.breaking import BLACK, COLOUR, END
 from symbolic_nll.handout.words import words_in_formula
 from symbolic_nll.syntax.printer import decorated, latex
 from symbolic_nll.syntax.tree import (
@@ -19,9 +20,6 @@ from symbolic_nll.syntax.tree import (
     rebuild,
     walk,
 )
-
-# Colour is marked with these until the rows are cut, since a group cannot span two rows.
-COLOUR, BLACK, END = "\x0e", "\x0f", "\x10"
 
 
 def coloured(node: Node) -> Node:

@@ -3,11 +3,13 @@
 import html
 import re
 
+from symbolic_nll.handout.breaking import rows
 from symbolic_nll.handout.mathml import mathml
 from symbolic_nll.proof.views import prose_pieces
 from symbolic_nll.syntax.names import GREEK
 from symbolic_nll.syntax.printer import latex
 
+_INLINE = 25.0  # em beyond which a formula in a sentence may be cut
 # Characters that TeX takes as commands, or that pdflatex knows only in mathematics.
 _SYMBOLS = {
     **{mark: "\\" + mark for mark in "%&_#${}"},
@@ -30,14 +32,16 @@ def tex_words(text: str) -> str:
     return "".join(
         re.sub(r"\s+", " ", piece).translate(str.maketrans(_IN_TEXT))
         if isinstance(piece, str)
-        else f"${latex(piece)}$"
+        else "$" + r" \allowbreak ".join(rows(piece, _INLINE)) + "$"
         for piece in prose_pieces(text)
     )
 
 
 def html_words(text: str) -> str:
     return "".join(
-        html.escape(piece) if isinstance(piece, str) else mathml(latex(piece))
+        html.escape(piece)
+        if isinstance(piece, str)
+        else "<wbr>".join(map(mathml, rows(piece, _INLINE)))
         for piece in prose_pieces(text)
     )
 

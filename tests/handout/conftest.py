@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from symbolic_nll import Derivation
+from symbolic_nll import Derivation, derive
+from symbolic_nll.models.catalogue import CATALOGUE
 
 
 @pytest.fixture
@@ -22,6 +23,13 @@ def typeset():
         return subprocess.check_output(["pdftotext", pages, "-"], encoding="utf-8")
 
     return run
+
+
+@pytest.fixture(scope="session", params=["compact", "stepwise"])
+def catalogue(request):
+    """The arguments that put every built-in model in one handout, at each pace."""
+    results = [derive(name, pace=request.param) for name in CATALOGUE]
+    return {"sources": results, "pace": request.param, "figures": False}
 
 
 @pytest.fixture

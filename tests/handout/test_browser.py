@@ -5,7 +5,6 @@ import pytest
 from matplotlib.image import imread
 
 from symbolic_nll import Derivation, write_handout
-from symbolic_nll.models.catalogue import CATALOGUE
 
 
 @pytest.fixture
@@ -29,8 +28,8 @@ def test_the_page_needs_nothing_but_itself(opened):
     assert page.locator("abbr.proved").count() > 10
 
 
-def test_no_glyph_comes_from_a_font_of_the_machine(opened):
-    page = opened(list(CATALOGUE), figures=False)
+def test_no_glyph_comes_from_a_font_of_the_machine(opened, catalogue):
+    page = opened(**catalogue)
     # Chromium reports fonts for one element at a time, and one copy of each token is enough.
     page.evaluate("""() => {
         const tokens = [...document.querySelectorAll('mi, mo, mn, mtext, abbr')];
@@ -61,8 +60,8 @@ def test_bold_symbols_are_bold(opened, bold, light):
     assert heavy > 1.3 * thin
 
 
-def test_no_formula_of_the_catalogue_needs_scrolling(opened):
-    page = opened(list(CATALOGUE), figures=False, pace="stepwise")
+def test_no_formula_of_the_catalogue_needs_scrolling(opened, catalogue):
+    page = opened(**catalogue)
     wide = "all => all.filter(d => d.scrollWidth > d.clientWidth + 1).map(d => d.textContent)"
     assert page.eval_on_selector_all(".display", wide) == []
 

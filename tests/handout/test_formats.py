@@ -6,8 +6,8 @@ from symbolic_nll.models.catalogue import CATALOGUE
 AWKWARD = r"100% of R&D_costs #1 <script>alert(1)</script> \input{x} [a] ~ ^ σ ≤ é, for $5"
 
 
-def written(source, path, **options):
-    write_handout(source, path, **options)
+def written(sources, path, **options):
+    write_handout(sources, path, **options)
     return path.read_text("utf-8")
 
 
@@ -17,9 +17,8 @@ def awkward():
     return d.start("x + x").equals("2x", AWKWARD, labels={"2x": "a_% <b>&"})
 
 
-@pytest.mark.parametrize("pace", ["compact", "stepwise"])
-def test_the_whole_catalogue_compiles_with_no_overfull_box(pace, tmp_path, typeset):
-    source = written(list(CATALOGUE), tmp_path / "all.tex", pace=pace)
+def test_the_whole_catalogue_compiles_with_no_overfull_box(catalogue, tmp_path, typeset):
+    source = written(path=tmp_path / "all.tex", **catalogue)
     assert r"\begin{nllwide}" not in source, "a formula was shrunk, not broken"
     assert typeset(tmp_path / "all.tex").count("Result.") >= len(CATALOGUE)
 
@@ -29,6 +28,13 @@ def test_what_cannot_be_cut_is_shrunk_to_fit(tmp_path, typeset):
     d = Derivation("Wide").claim(rf"\frac{{{top}}}{{2}} = \frac12 ({top})", "halve " * 40)
     assert r"\begin{nllwide}" in written(d, tmp_path / "wide.tex")
     assert typeset(tmp_path / "wide.tex").count("halve") == 40
+
+
+def test_a_long_formula_in_a_sentence_is_cut_too(tmp_path, typeset):
+    long = "$\\exp(\\frac12 + " + " + ".join(f"x_{{{i}}}" for i in range(30)) + ") > 0$"
+    d = Derivation("Long").say(f"Note that {long}.").claim("x + x = 2x", f"as {long}")
+    write_handout(d, tmp_path / "long.tex")
+    assert typeset(tmp_path / "long.tex").count("exp") == 2
 
 
 @pytest.mark.parametrize("size", ["10pt", "12pt"])

@@ -27,15 +27,15 @@ def test_a_product_is_cut_between_factors_with_a_times_sign():
 
 def test_a_bracket_that_spans_rows_has_one_fixed_size():
     first, second = rows(parse(r"\sum_{i=1}^n [\frac{a_i + b + c}{2} + \frac{p + q + r}{3}]"), 11)
-    assert r"\biggl[" in first
-    assert second.endswith(r"\biggr]")
+    assert r"\Biggl[" in first
+    assert second.endswith(r"\Biggr]")
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_the_rows_read_back_as_the_formula(name):
     formula = parse(rf"-\log({latex(parse(CATALOGUE[name].density))}) + 1")
     joined = " ".join(row.removeprefix("{}") for row in rows(formula, 8))
-    without_signs = re.sub(r"\\times|\\,|\\(left|right|bigg[lr])|\s", "", joined)
+    without_signs = re.sub(r"\\times|\\,|\\(left|right|Bigg[lr])|\s", "", joined)
     assert without_signs == re.sub(r"\\times|\\,|\\(left|right)|\s", "", latex(formula))
 
 
