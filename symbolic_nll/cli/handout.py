@@ -3,8 +3,12 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symbolic_nll.cli.derive import add_model_options, result_of
+
+if TYPE_CHECKING:
+    from symbolic_nll.models.result import Result
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,13 +60,13 @@ def run(args: Namespace) -> int:
         if is_file(source):
             sources.append(source)
             continue
-        results.append(result := result_of(source, args))
+        results.append(result := _result(source, args))
         sources += [result, result.model.derivation, result.meaning] if args.details else [result]
     drawn = args.figures
     if drawn is not False and (args.draw or args.readings or args.set or args.at is not None):
         from symbolic_nll.handout.figures import figures
 
-        models = [result_of(source, args) for source in args.draw] if args.draw else results
+        models = [_result(source, args) for source in args.draw] if args.draw else results
         drawn = figures(
             models,
             readings=args.readings,
@@ -86,6 +90,18 @@ def run(args: Namespace) -> int:
     proved = sum(bool(step.verdict) for _, step in steps)
     print(f"wrote {args.output}: {proved} of {len(steps)} steps proved")
     return 0
+
+
+def _result(source: str, args: Namespace) -> "Result":
+    """Beside a typed density, a built-in model keeps its own support, variables and conditions."""
+    from symbolic_nll.handout.writing import is_file
+    from symbolic_nll.models.model import is_name
+
+    typed = any(not is_name(s) and not is_file(s) for s in [*args.sources, *(args.draw or ())])
+    if typed and is_name(source):
+        own = {"support": None, "residual": None, "label": None, "prediction": None}
+        args = Namespace(**{**vars(args), **own, "assume": args.assume if args.prior else []})
+    return result_of(source, args)
 
 
 def _number(text: str) -> float:

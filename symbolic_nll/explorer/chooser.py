@@ -48,7 +48,7 @@ class Chooser:
             self.menu.value = model
         elif model is not None:
             self.menu.value = TYPED
-            self._adopt(model if isinstance(model, Result) else derive(model))
+            self._adopt(derive(model))
 
     def _show_fields(self) -> None:
         self._typed.layout.display = None if self.menu.value == TYPED else "none"
@@ -76,7 +76,7 @@ class Chooser:
     def _adopt(self, result: Result | None) -> None:
         self.result, self.curves, self.sliders = result, None, {}
         if result and can_draw(result.model):
-            self.curves = Curves.of(derive(result.model))
+            self.curves = Curves.of(result)
             for name, value in self.curves.values.items():
                 self.sliders[name] = slider(shown(name), value, admitted(result.model, name))
                 self.sliders[name].observe(self._slid, "value")

@@ -69,10 +69,8 @@ class Explorer:
         return [chooser.result for chooser in (self.first, self.second) if chooser.result]
 
     @property
-    def _drawn(self) -> list[Curves]:
-        """The first model, and the second if it can share its figures."""
-        curves = [chooser.curves for chooser in (self.first, self.second) if chooser.curves]
-        return curves[: len(self._scene.models)] if self._scene else []
+    def _curves(self) -> list[Curves]:
+        return [chooser.curves for chooser in (self.first, self.second) if chooser.curves]
 
     def _derived(self) -> None:
         derivations = [result.derivation for result in self._results]
@@ -99,7 +97,7 @@ class Explorer:
             self.code.value = _copyable(code)
 
     def _set_scene(self) -> None:
-        curves = [chooser.curves for chooser in (self.first, self.second) if chooser.curves]
+        curves = self._curves
         alike = [model for model in curves if kind_of_label(model) == kind_of_label(curves[0])]
         self._scene, self._data.children = scene(alike) if alike else None, []
         if self._scene is None:
@@ -113,7 +111,7 @@ class Explorer:
             control.observe(lambda _: self._draw(), "value")
 
     def _draw(self) -> None:
-        models, draw = self._drawn, DRAWINGS[self.view.value]
+        draw = DRAWINGS[self.view.value]
         if self._scene is None:
             self._no_picture("There is no figure: that takes a closed form that predicts a number.")
             return
@@ -122,9 +120,10 @@ class Explorer:
             return
         self.prediction.disabled = draw is optimum or (draw is shapes and self._scene.is_noise)
         self.outlier.disabled = draw is shapes
+        models = self._curves[: len(self._scene.models)]
         readings = np.append(self._scene.readings[:-1], self.outlier.value)
         figure = draw(Scene(models, readings, self.prediction.value))
-        apart = " The second model has another kind of label, so it is not drawn."
+        apart = " The other model is not drawn: it has another kind of label."
         self.picture.value, self.picture.layout.display = figure.image("png", dpi=_DPI), None
         self.caption.value = html.escape(
             figure.caption + apart * (len(models) < len(self._results))

@@ -12,7 +12,6 @@ from typing import Any
 
 from voila.app import Voila
 
-
 # Voilà's page would fetch an icon font from the internet. This keeps the browser at home.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 

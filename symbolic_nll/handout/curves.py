@@ -130,7 +130,7 @@ class Curves:
         if self.discrete:
             labels = self.labels(-500, np.inf, prediction)
             mass = np.cumsum(self.density(labels, prediction))
-            return labels.take(np.searchsorted(mass, np.multiply(shares, mass[-1])))
+            return np.asarray(labels[np.searchsorted(mass, np.multiply(shares, mass[-1]))])
         # Even steps of asinh are fine near the prediction and still reach far into the tails.
         low, high = np.clip(np.arcsinh(np.subtract(self.ends(prediction), prediction)), -12, 12)
         edges = prediction + np.sinh(np.linspace(low, high, 8001))

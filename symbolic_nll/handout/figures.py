@@ -38,7 +38,7 @@ class Scene:
     def data(self) -> str:
         if len(self.readings) > 12:
             return f"the {len(self.readings)} readings"
-        return "the readings " + ", ".join(_figures(y) for y in self.readings)
+        return "the readings " + ", ".join(_rounded(y) for y in self.readings)
 
 
 def figures(
@@ -117,7 +117,7 @@ def shapes(scene: Scene) -> Figure:
             values = curve(model, labels, centre)
             series.append(Series(labels, values, pen, "stems" if model.discrete else "curve"))
         panels.append(Panel(title, "residual" if scene.is_noise else "label", (*series,)))
-    against = "residual" if scene.is_noise else f"label, for the prediction {_figures(centre)}"
+    against = "residual" if scene.is_noise else f"label, for the prediction {_rounded(centre)}"
     caption = (
         f"{panels[0].title}, loss and influence against the {against}. Influence is how hard "
         "one reading pulls on the prediction: minus the slope of its loss as the prediction rises."
@@ -128,14 +128,14 @@ def shapes(scene: Scene) -> Figure:
 def contributions(scene: Scene) -> Figure:
     count = len(scene.readings)
     every = -(-count * len(scene.models) // 21)
-    ticks = [_figures(y) * (i % every == 0) for i, y in enumerate(scene.readings)]
+    ticks = [_rounded(y) * (i % every == 0) for i, y in enumerate(scene.readings)]
     panels = []
     for pen, model in enumerate(scene.models):
         losses = model.loss(scene.readings, scene.prediction)
         bars = Series(np.arange(count), np.where(np.isinf(losses), 0, losses), pen, "bars")
-        title = f"{model.result.name or 'loss'}: average {_figures(losses.mean())}"
+        title = f"{model.result.name or 'loss'}: average {_rounded(losses.mean())}"
         panels.append(Panel(title[0].upper() + title[1:], "reading", (bars,), ticks=ticks))
-    caption = f"What each reading costs when the prediction is {_figures(scene.prediction)}."
+    caption = f"What each reading costs when the prediction is {_rounded(scene.prediction)}."
     return Figure(caption, (*panels,), scene.legend, one_scale=True)
 
 
@@ -157,7 +157,7 @@ def matched(scene: Scene) -> Figure:
         )
         series += [Series(labels, curve, pen), Series(readings, heights, pen, "stems")]
     caption = (
-        f"The density of the label when the prediction is {_figures(centre)}, with the noise "
+        f"The density of the label when the prediction is {_rounded(centre)}, with the noise "
         f"stretched to {how}. The likelihood is the product of the heights at {scene.data}."
     )
     names = tuple(model.name for model in scene.models)
@@ -196,10 +196,12 @@ def _window(model: Curves, scene: Scene) -> tuple[float, float]:
     low, high = readings.min() - 10, readings.max() + 10
     if not model.is_noise:
         low, high = max(min(low, -10), model.predictions[0]), min(high, model.predictions[-1])
-    grid = np.linspace(low, high, 1001)
-    total = model.nll(readings[:, None], grid).sum(axis=0)
-    likely = np.flatnonzero(total <= total.min() + 8)
-    return grid[max(likely[0] - 2, 0)], grid[min(likely[-1] + 2, len(grid) - 1)]
+    for _ in range(4):  # a far outlier makes the first grids too coarse for the peak
+        grid = np.union1d(np.linspace(low, high, 401), np.clip(readings, low, high))
+        total = model.nll(readings[:, None], grid).sum(axis=0)
+        likely = np.flatnonzero(total <= total.min() + 8)
+        low, high = grid[max(likely[0] - 1, 0)], grid[min(likely[-1] + 1, len(grid) - 1)]
+    return low, high
 
 
 def _best(model: Curves, readings: Array, grid: Array) -> tuple[tuple[float, float] | None, str]:
@@ -216,13 +218,13 @@ def _best(model: Curves, readings: Array, grid: Array) -> tuple[tuple[float, flo
     low, high = best.min(), best.max()
     if low == grid[0] or high == grid[-1]:
         return None, "the fit still improves at the edge of the plot"
-    if _figures(low) != _figures(high):
-        return (low, high), f"anywhere from {_figures(low)} to {_figures(high)}"
+    if _rounded(low) != _rounded(high):
+        return (low, high), f"anywhere from {_rounded(low)} to {_rounded(high)}"
     names = [f", {name}" for name, value in named.items() if value in best]
-    return (low, high), f"at {_figures(low)}{''.join(names[:1])}"
+    return (low, high), f"at {_rounded(low)}{''.join(names[:1])}"
 
 
-def _figures(value: float) -> str:
+def _rounded(value: float) -> str:
     """A number to three figures, or two decimals if that shows more."""
     text = f"{value:.3g}" if abs(value) < 10 else f"{value:.2f}".rstrip("0").rstrip(".")
     return text.replace("inf", "∞")

@@ -24,7 +24,7 @@ def pdflatex() -> str:
     )
 
 
-def compiled(source: str, beside: Mapping[str, bytes], inputs: Path | None = None) -> bytes:
+def compiled(source: bytes, beside: Mapping[str, bytes], inputs: Path | None = None) -> bytes:
     """The PDF. `beside` holds the files that the source names; TeX looks in `inputs` too."""
     environment = {"SOURCE_DATE_EPOCH": "0", **os.environ, "max_print_line": "1000"}
     if inputs:
@@ -32,7 +32,7 @@ def compiled(source: str, beside: Mapping[str, bytes], inputs: Path | None = Non
     command = [pdflatex(), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
     with tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "handout.tex")
-        save({page: source.encode(), **{Path(scratch, n): data for n, data in beside.items()}})
+        save({page: source, **{Path(scratch, n): data for n, data in beside.items()}})
         try:
             run = subprocess.run(
                 [*command, "./" + page.name],

@@ -25,12 +25,13 @@ _IN_TEXT = {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "[": "{[}", "]": "{]}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}",
 }  # fmt: skip
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")  # with the control characters, which TeX refuses
 _SYMBOL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 
 
 def tex_words(text: str) -> str:
     return "".join(
-        re.sub(r"\s+", " ", piece).translate(str.maketrans(_IN_TEXT))
+        _BLANKS.sub(" ", piece).translate(str.maketrans(_IN_TEXT))
         if isinstance(piece, str)
         else "$" + r" \allowbreak ".join(rows(piece, _INLINE)) + "$"
         for piece in prose_pieces(text)
@@ -49,7 +50,7 @@ def html_words(text: str) -> str:
 def words_in_formula(text: str) -> str:
     r"""A label. Marks stand outside `\text`, where TeX, MathJax and math-core agree on them."""
     pieces: list[str] = []
-    for piece in prose_pieces(" ".join(text.split())):
+    for piece in prose_pieces(_BLANKS.sub(" ", text)):
         if isinstance(piece, str):
             runs = filter(None, _SYMBOL.split(piece))
             pieces += [_SYMBOLS.get(run) or rf"\text{{{run}}}" for run in runs]

@@ -61,14 +61,15 @@ def write_handout(
     document = compose(title, derivations, figures, style)
     folder = re.sub(r"[^\w-]", "-", path.stem) + "-figures"
     text = render(document, form, fragment=fragment, template=own, folder=folder)
+    page = text.encode(errors="replace")
     pictures = {
         f"{folder}/{number}.{form.pictures}": figure.image(form.pictures)
         for number, figure in enumerate(figures if form.pictures else (), 1)
     }
     if form is FORMATS[".pdf"]:
-        save({path: tex.compiled(text, pictures, own and own.parent)})
+        save({path: tex.compiled(page, pictures, own and own.parent)})
     else:
-        save({path: text.encode(), **{path.parent / n: data for n, data in pictures.items()}})
+        save({path: page, **{path.parent / n: data for n, data in pictures.items()}})
     return derivations
 
 

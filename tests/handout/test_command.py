@@ -29,6 +29,14 @@ def test_sources_mix(capsys):
     assert "wrote a.md" in capsys.readouterr().out
 
 
+def test_what_describes_a_typed_density_leaves_a_built_in_model_alone():
+    typed = ["exp(-abs(r)/w)/(2*w)", "--residual", "r", "--assume", "w > 0"]
+    assert main(["handout", "gaussian", *typed, "-o", "a.md"]) == 0
+    _, gaussian, own = Path("a.md").read_text("utf-8").split("\n## ")
+    assert "w > 0" in own
+    assert "w > 0" not in gaussian
+
+
 def test_a_path_may_hold_spaces_and_accents(typeset):
     page = Path("séance 3", "été 100%.tex")
     assert main(["handout", "gaussian", "--figures", "-o", str(page)]) == 0

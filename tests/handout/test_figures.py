@@ -48,6 +48,7 @@ def test_likelihood_and_both_losses_share_one_optimum(drawn):
         ("bernoulli", [1, 1], "still improves at the edge"),
         ("uniform", [0, 100], "no prediction makes all of the readings possible"),
         ("gaussian", [1000.5, 1001, 1003], "at 1001.5, the mean"),
+        ("cauchy", [-1, 0.5, 2, 1e8], "at 0.5"),
     ],
 )
 def test_the_caption_says_when_the_optimum_is_not_one_point(model, readings, finding):
