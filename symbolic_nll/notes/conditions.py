@@ -1,0 +1,97 @@
+"""The conditions that a document has stated, found again by the names that they speak of."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from symbolic_nll.kernel.problem.distributions import law
+from symbolic_nll.notes.names import identity, is_constant, symbols, unknowns
+from symbolic_nll.syntax.tree import ZERO, Apply, Node, Pow, Relation, Symbol, walk
+
+_PER_NAME = 8
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_SIDES = {"<": "above", "<=": "above", ">": "below", ">=": "below"}
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """`section` is the only one in which it is sure to hold; None if it holds until replaced."""
+
+    fact: Relation
+    section: int | None
+    block: int = -1
+    fixed: bool = False
+
+
+class Conditions:
+    def __init__(self) -> None:
+        self._by_name: dict[str, dict[Hashable, Condition]] = {}
+
+    def fix(self, fact: Relation) -> None:
+        self._file(fact, Condition(fact, None, fixed=True))
+
+    def state(self, fact: Relation, section: int, block: int) -> None:
+        """A later condition of the same kind on the same subject replaces the earlier."""
+        if fact.op in _MIRRORED and is_constant(fact.left):
+            fact = Relation(_MIRRORED[fact.op], fact.right, fact.left)
+        key = _subject(fact.left), _SIDES.get(fact.op, fact.op), fact.op == "is" and fact.right
+        old = self._by_name.get(min(symbols(fact.left), default=""), {}).get(key)
+        if old:
+            self._unfile(key, old)
+        for implied in _of_parameters(fact) if fact.op == "sim" else ():
+            self.state(implied, section, block)
+        # Two laws side by side are alternatives, and neither is the one in force.
+        if not (old and fact.op == "sim" and old.block == block):
+            self._file(key, Condition(fact, None if _is_lasting(fact) else section, block))
+
+    def _file(self, key: Hashable, condition: Condition) -> None:
+        for name in _about(condition.fact):
+            filed = self._by_name.setdefault(name, {})
+            filed[key] = condition
+            loose = [k for k, other in filed.items() if not other.fixed]
+            if len(loose) > _PER_NAME:
+                del filed[loose[0]]
+
+    def _unfile(self, key: Hashable, condition: Condition) -> None:
+        for name in _about(condition.fact):
+            self._by_name[name].pop(key, None)
+
+    def about(self, *trees: Node) -> list[Condition]:
+        """Those whose subjects these trees speak of, the oldest first."""
+        present = {identity(node) for node in walk(*trees) if isinstance(node, Symbol)}
+        filed = (self._by_name.get(name, {}) for name in sorted({s.name for s in present}))
+        found = dict.fromkeys(condition for each in filed for condition in each.values())
+        kept = (c for c in found if c.fixed or unknowns(c.fact.left) <= present)
+        return sorted(kept, key=lambda condition: (condition.fixed, condition.block))
+
+
+def is_condition(fact: Relation) -> bool:
+    """Whether a relation restricts a name, and does not claim something of a formula."""
+    return fact.op in ("in", "sim", "is") or (
+        fact.op in (*_MIRRORED, "!=") and any(map(_is_subject, (fact.left, fact.right)))
+    )
+
+
+def _is_subject(node: Node) -> bool:
+    return isinstance(node.base if isinstance(node, Pow) else node, Symbol)
+
+
+def _subject(node: Node) -> Node:
+    return identity(node) if isinstance(node, Symbol) else node
+
+
+def _about(fact: Relation) -> set[str]:
+    names = symbols(fact.left) if fact.op in ("in", "is", "sim") else symbols(fact)
+    return names - set("ijk") or names
+
+
+def _is_lasting(fact: Relation) -> bool:
+    """A sign belongs to its symbol; ranges and laws to the case at hand."""
+    return fact in (Relation(">", fact.left, ZERO), Relation("is", fact.left, Symbol("positive")))
+
+
+def _of_parameters(fact: Relation) -> Iterator[Relation]:
+    """What a law says of its parameters outlives the variable, which may get another law."""
+    if isinstance(fact.right, Apply) and (known := law(fact.right.function, fact.right.args, [])):
+        for each in known.facts(fact.left):
+            if isinstance(each, Relation) and fact.left not in walk(each) and not is_constant(each):
+                yield each

@@ -1,0 +1,150 @@
+"""What is known at one place in a document, and claims put to the kernel there."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from symbolic_nll.errors import AssumptionError
+from symbolic_nll.kernel.decide import decide
+from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.notes.conditions import Conditions
+from symbolic_nll.notes.conventions import as_meant
+from symbolic_nll.notes.definitions import MAX_DEPTH, UNSURE, Definitions, Unfolding
+from symbolic_nll.notes.equations import Equations
+from symbolic_nll.notes.names import unknowns, without_hats
+from symbolic_nll.notes.screening import provable
+from symbolic_nll.notes.shapes import Shapes
+from symbolic_nll.syntax.tree import ZERO, Node, Relation, subtract
+
+_STRONGEST_FIRST = (Status.PROVED, Status.CONDITIONAL, Status.TESTED)
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    """How far to unfold names. `head` unfolds the left side one level further than the rest."""
+
+    depth: int
+    first: bool = False
+    head: bool = False
+    hats: bool = True
+
+
+AS_WRITTEN, HEAD_ONLY, IN_FULL = Way(0), Way(0, head=True), Way(MAX_DEPTH)
+_WAYS = (AS_WRITTEN, HEAD_ONLY, Way(1, head=True), IN_FULL, Way(MAX_DEPTH, first=True))
+
+
+@dataclass
+class Context:
+    place: Callable[[int], str]  # an offset in the document, in words
+    equations: Equations = field(default_factory=Equations)
+    definitions: Definitions = field(default_factory=Definitions)
+    conditions: Conditions = field(default_factory=Conditions)
+    shapes: Shapes = field(default_factory=lambda: Shapes([]))
+    section: int = 0
+    speaks_of_means: bool = False  # in the prose of the section
+    speaks_of_labels: bool = False
+
+    def unfolded(self, claim: Relation, way: Way = IN_FULL) -> Relation:
+        left, right = claim.left, claim.right
+        if way.head and self.definitions.find(left):
+            left = Unfolding(self.definitions, 1)(left)
+        sides = (Unfolding(self.definitions, way.depth, way.first)(side) for side in (left, right))
+        unfolded = Relation(claim.op, *sides)
+        return unfolded if way.hats else without_hats(unfolded)
+
+    def attempts(self, claim: Relation) -> list["Attempt"]:
+        """The claim with ever more of its names unfolded."""
+        return list(self._put(claim, (), _WAYS))
+
+    def from_row(self, claim: Relation, row: Relation) -> list["Attempt"]:
+        """Attempts to get the claim from an earlier equation, in which θ̂ may still be θ."""
+        both = any(len(unknowns(without_hats(each))) < len(unknowns(each)) for each in (claim, row))
+        ways = [replace(way, hats=both) for way in (AS_WRITTEN, HEAD_ONLY, IN_FULL)]
+        return list(self._put(claim, [row], ways))
+
+    def _put(
+        self, claim: Relation, rows: Sequence[Relation], ways: Sequence[Way]
+    ) -> Iterator["Attempt"]:
+        seen = set()
+        for way in ways:
+            tree, *unfolded = (self.unfolded(each, way) for each in (claim, *rows))
+            # `f'(x) = 0` is said of one x, and must not be taken for a definition of f'.
+            given = tuple(Relation("=", subtract(row.left, row.right), ZERO) for row in unfolded)
+            if all(row.left != row.right for row in unfolded) and (tree, given) not in seen:
+                seen.add((tree, given))
+                yield Attempt(self, tree, way, given)
+
+    def assumptions(self, claim: Relation, given: Sequence[Relation]) -> list[Node]:
+        """The conditions in reach, the oldest first, then the shapes and the given facts."""
+        conditions = self.conditions.about(claim, *given)
+        stated = [c.fact for c in conditions if c.section in (None, self.section)]
+        return [*stated, *self.shapes.facts([claim, *given], stated), *map(as_meant, given)]
+
+    def lapsed(self, tree: Node) -> Iterator[Relation]:
+        """Conditions from earlier sections or said in passing, which may not be meant here."""
+        for condition in self.conditions.about(tree):
+            if condition.section not in (None, self.section):
+                yield condition.fact
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """A claim ready for the kernel, with its names unfolded in some way. It is decided lazily."""
+
+    context: Context
+    tree: Relation
+    way: Way = AS_WRITTEN
+    given: tuple[Relation, ...] = ()
+
+    @cached_property
+    def is_provable(self) -> bool:
+        """Whether it is proved, if only under conditions. A first look spares most verdicts."""
+        likely = provable(as_meant(self.tree), self.context.assumptions(self.tree, self.given))
+        return likely and self.verdict.status in (Status.PROVED, Status.CONDITIONAL)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """A condition that contradicts later ones is taken to have lapsed."""
+        assumptions = self.context.assumptions(self.tree, self.given)
+        while True:
+            try:
+                return decide(as_meant(self.tree), assumptions, lenient=True)
+            except AssumptionError as error:
+                if self.given or not assumptions:
+                    return Verdict(Status.UNDECIDED, str(error))
+                del assumptions[0]
+
+    def of(self, claim: Relation) -> "Attempt":
+        """Another claim, put as this one was."""
+        return replace(self, tree=self.context.unfolded(claim, self.way))
+
+    def supposing(self, facts: Sequence[Relation]) -> "Attempt":
+        return replace(self, given=(*self.given, *facts))
+
+
+def proof(attempts: Sequence[Attempt]) -> Attempt | None:
+    """The first attempt that is proved, or else the first that is proved under conditions."""
+    provisional = None
+    for attempt in attempts:
+        if attempt.is_provable and attempt.verdict:
+            return attempt
+        if attempt.is_provable:
+            provisional = provisional or attempt
+    return provisional
+
+
+def fullest(attempts: Sequence[Attempt]) -> Attempt:
+    """The one with every name unfolded to its latest form."""
+    return [attempt for attempt in attempts if not attempt.way.first][-1]
+
+
+def holds(verdict: Verdict) -> bool:
+    return verdict.status in _STRONGEST_FIRST
+
+
+def resting_on(verdict: Verdict, footing: Verdict) -> Verdict:
+    """What is known of a result, given the step to it and what was known before that step."""
+    if not (holds(verdict) and holds(footing)):
+        return UNSURE
+    status = max(verdict.status, footing.status, key=_STRONGEST_FIRST.index)
+    return Verdict(status, "", tuple(dict.fromkeys(footing.conditions + verdict.conditions)))

@@ -1,0 +1,162 @@
+"""What readers of statistics take for granted."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from symbolic_nll.notes.names import identity, is_index, is_probability, unknowns
+from symbolic_nll.notes.shapes import Shapes, is_capital
+from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.printer import latex
+from symbolic_nll.syntax.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    children,
+    is_plain,
+    rebuild,
+    walk,
+)
+
+_MOST_UNKNOWNS = 6
+
+
+def as_meant(claim: Relation) -> Relation:
+    """∂L/∂w says that L varies with w; and beside p(x), p(X=0) is its value at 0."""
+    varying: dict[Node, dict[Node, None]] = {}
+    masses, events = set(), False
+    for node in walk(claim):
+        match node:
+            case Derivative(Symbol() as body, variable) if body.name not in _bases(variable):
+                varying.setdefault(body, {})[variable] = None
+            case Apply(head, (Symbol() as value,)) if is_probability(node):
+                masses.add((head, value.name.upper()))
+            case Apply(args=args):
+                events |= any(isinstance(arg, Relation) for arg in args)
+
+    def meant(node: Node) -> Node:
+        match node:
+            case Symbol() if node in varying:
+                return Apply(node, tuple(varying[node]), "," * (len(varying[node]) - 1))
+            case Derivative(body, variable):
+                return Derivative(meant(body), variable)
+            case Apply(head, (Relation("=", Symbol(name), value),)) if (head, name) in masses:
+                return Apply(head, (value,))
+            case Apply(head, args) if any(isinstance(arg, Relation) for arg in args):
+                return _of_events(node)
+        return rebuild(node, meant)
+
+    return Relation(claim.op, meant(claim.left), meant(claim.right)) if varying or events else claim
+
+
+def _of_events(node: Apply) -> Apply:
+    """P(X > a) is a function of a that is named after X and the sign."""
+    name, args = node.function.name, []
+    for arg in node.args:
+        if isinstance(arg, Relation):
+            name += f"[{latex(arg.left)}{arg.op}]"
+            args.append(arg.right)
+        else:
+            name += "."
+            args.append(arg)
+    indices = [
+        i for arg in node.args if isinstance(arg, Relation) for i in walk(arg.left) if is_index(i)
+    ]
+    head = Symbol(name, node.function.sub + tuple(indices), node.function.sup)
+    return Apply(head, tuple(args), node.separators)
+
+
+def _bases(variable: Node) -> set[str]:
+    return {node.name for node in (variable, *children(variable)[:1]) if isinstance(node, Symbol)}
+
+
+def _summed(tree: Node) -> dict[Symbol, Bind]:
+    """Each family such as x_i that a sum runs over, with the sum of its members."""
+    found: dict[Symbol, Bind] = {}
+    for node in walk(tree):
+        if isinstance(node, Bind) and node.kind in ("sum", "prod"):
+            for member in walk(node.body):
+                if isinstance(member, Symbol) and children(member) == (node.variable,):
+                    found.setdefault(
+                        identity(member), Bind("sum", node.variable, node.domain, member)
+                    )
+    return found
+
+
+def _mean(total: Bind) -> Node | None:
+    return (
+        Div(total, total.domain[1])
+        if total.domain[:1] == (ONE,) and len(total.domain) == 2
+        else None
+    )
+
+
+def sample_means(tree: Node) -> Iterator[Relation]:
+    r"""`\bar x` is the mean of the x_i that the same formula sums."""
+    sums = {symbol.name: total for symbol, total in _summed(tree).items()}
+    for node in dict.fromkeys(walk(tree)):
+        if isinstance(node, Symbol) and (bar := re.fullmatch(r"\\bar\{(.*)\}", node.name)):
+            if (
+                bar[1] in sums
+                and (mean := _mean(sums[bar[1]]))
+                and node.sub in ((), sums[bar[1]].domain[1:])
+            ):
+                yield Relation("=", node, mean)
+
+
+def hidden_assumptions(tree: Node, shapes: Shapes, labels: bool) -> Iterator[list[Relation]]:
+    """What authors often leave unsaid, or say in words."""
+    free = sorted((u for u in unknowns(tree) if isinstance(u, Symbol)), key=repr)
+    arrays = [s for s in free if s in shapes.known or is_bold(s.name)]
+    scalars = [s for s in free if s not in arrays]
+    if matrices := [s for s in arrays if is_capital(s)]:
+        for word in ("symmetric", "idempotent", "orthogonal"):
+            yield from ([Relation("is", m, Symbol(word))] for m in matrices)
+        yield [Relation("is", m, Symbol("symmetric")) for m in matrices]
+        yield from (
+            [Relation("is", m, Symbol(w)) for w in ("symmetric", "idempotent")] for m in matrices
+        )
+    for vector in (s for s in arrays if not is_capital(s)):
+        yield [Relation("=", Mul((call("transpose", vector), vector)), ONE)]
+    for symbol in scalars:
+        if letter_of(symbol.name) in ("y", "t", "I", "delta") or (
+            letter_of(symbol.name) in tuple("xzXYZsrc") and labels
+        ):
+            yield [Relation("in", symbol, call("set", ZERO, ONE))]
+            yield [Relation("in", symbol, call("set", Neg(ONE), ONE))]
+    sums = _summed(tree).values()
+    for total in sums:
+        yield [Relation("=", total, ONE)]
+        yield [Relation("=", total, ZERO)]
+        if mean := _mean(total):
+            yield from (
+                [Relation("=", s, mean)] for s in scalars if is_plain(s) and s not in total.domain
+            )
+    if len(sums) > 1:
+        yield [Relation("=", total, ONE) for total in sums]
+    for a, b in combinations(scalars[:_MOST_UNKNOWNS], 2):
+        if a.name == b.name or {a.name, b.name} == {"p", "q"}:
+            yield [Relation("=", Add((a, b)), ONE)]
+
+
+def other_bases(tree: Relation) -> Iterator[Relation]:
+    """`log` is base 2 in information theory, and base 10 to some."""
+
+    def based(node: Node, name: str) -> Node:
+        node = rebuild(node, lambda child: based(child, name))
+        return Call(name, node.args) if isinstance(node, Call) and node.name == "log" else node
+
+    for name in ("log2", "log10"):
+        if (other := Relation(tree.op, based(tree.left, name), based(tree.right, name))) != tree:
+            yield other

@@ -1,0 +1,66 @@
+"""What the words around a formula say about its part in the argument. English only."""
+
+import re
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})", re.IGNORECASE)
+
+
+_STATEMENTS = "theorem|claim|lemma|proposition|corollary"
+STRUCTURE = re.compile(
+    rf"""(?P<proof>(?:^[\s#*_>]*|\\(?:begin|textbf|text|emph|textit|paragraph)\{{|prf:|\{{\.?)proof\b)
+    | (?P<theorem>(?:^[\s#*_>]*|\\(?:begin|textbf|text|paragraph)\{{|prf:|\{{\#)
+        (?:{_STATEMENTS}|thm|lem|prop|cor)(?![a-z]))
+    | (?P<end>\\end\{{proof\}}|\\qed|∎|\bq\.?e\.?d\b|(?:proving|proves|completes)\ the\ (?:claim|proof))
+    | (?P<heading>^\#+[ ]|^(?:===+|---+)[ ]*$|<h[1-4]\b
+        |\\(?:chapter|(?:sub)*section)\b|\\begin\{{\w*frame\w*\}})""",
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
+SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)[.?!](?=\s|$)|\\item\b")
+
+# The sentence that follows a display and explains its names.
+EXPLAINS = re.compile(r"[\s,.]*(?:[Ww]here|[Hh]ere|with(?! respect)|in which)\b")
+SETS_UP = _any(r"let\b|assum|suppos|defin|denot|consider|where\b|given an?\b|follow(?:s|ing) an?\b")
+CONCLUDES = _any(r"then\b|thus\b|hence\b")
+DERIVES = _any(
+    r"gives?\b|giving|yield|becomes?\b|reads\b|we (?:\w+ )?(?:get|have|obtain|find|arrive)|simplif"
+    r"|rewrit|rearrang|expand|develop|reduces|thus\b|hence\b|therefore|so\b|leads to|plug|substitut"
+    r"|combin|collect|regroup|equivalent"
+)
+NEW_CASE = _any(
+    r"if\b|when\b|case|instead|suppos|let\b|defin|consider|assum|example|another|alternativ|other\b"
+    r"|similar|likewise|ignor|drop|omit|discard|neglect|up to|constant|scal|normali[sz]|approxim"
+    r"|new\b|add(?:ing)?\b|modif|replac|averag|convenien|updat|for (?:an?|the)\b|choos|chang|negat|minimi|maximi"
+)
+POSES = _any(
+    r"if\b|when|solv|set(?:ting)?\b|suppos|assum|such that|so that|constrain|condition|equat|satisf"
+    r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin|match|model"
+)
+DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
+LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
+MEANS = _any(r"means?\b|averages?\b")
+SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
+DENIES = _any(
+    r"(?:not|never)\b|n't|wrong|mistake|false\b|incorrect|fallac|tempt|na[iï]ve|erroneous|contradict"
+    r"|spot the|whether|disprove"
+)
+SUPPOSES = re.compile(
+    r"\b(?:if|when|whenever|for|at|unless|whether|case)\b[^,.]{0,25}\Z", re.IGNORECASE
+)
+
+_PROPERTY = r"(?:symmetric|invertible|orthogonal|idempotent|positive[ -]definite|random|positive)"
+_KIND = (
+    rf"(?:(?:{_PROPERTY},? (?:and )?)*(?:matrix|matrices|vectors?|variables?|function|density|constants?)"
+    rf"|{_PROPERTY})\b"
+)
+KIND_BEFORE = re.compile(rf"\b{_KIND}\s*\Z")
+KIND_AFTER = re.compile(
+    rf"\s*(?:be|is|are)\s+(?:(?:an?|the)\s+(?:(?!{_PROPERTY})\w+\s+)?)?({_KIND})(?! of)"
+)
+_MARKUP = re.compile(r"\]\([^()\s]*\)|\\[A-Za-z]+|[][*_{}]")
+
+
+def words(prose: str) -> str:
+    """Prose without links, emphasis and commands."""
+    return re.sub(r"\s+", " ", _MARKUP.sub("", prose))

@@ -1,0 +1,156 @@
+"""Passages to sections of statements: chains, each with the words that lead up to it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from symbolic_nll.notes import cues
+from symbolic_nll.notes.hidden import CLOSE, OPEN
+from symbolic_nll.notes.passages import Passage
+from symbolic_nll.notes.rows import Chain, chains
+from symbolic_nll.notes.text import Text
+
+_LONGEST_LEAD = 600  # characters of prose that bear on a formula
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A chain in its place. Statements of one formula share a `block`."""
+
+    chain: Chain
+    block: int
+    inline: bool = False
+    sentence: str = ""  # the words before it in its sentence
+    prose: str = ""  # all words since the last display
+    following: str = ""  # the words just after it
+    rows: int = 0  # how many statements its formula holds, if the last gives the value of a name
+    ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """theorem, proof, end, broken (a display that is never closed), or a comment's first word."""
+
+    kind: str
+    text: Text
+
+
+@dataclass
+class Section:
+    """What stands between two headings."""
+
+    items: list[Statement | Mark] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+
+
+def sections(passages: Sequence[Passage]) -> list[Section]:
+    outline = _Outline()
+    for block, passage in enumerate(passages):
+        match passage.kind:
+            case "prose":
+                outline.prose(passage.text)
+            case "comment":
+                outline.comment(passage.text.strip())
+            case "broken":
+                outline.sections[-1].items.append(Mark("broken", passage.text.strip()))
+            case _:
+                outline.formula(passage, block, passages[block + 1].text.string[:120])
+    return outline.sections
+
+
+class _Outline:
+    def __init__(self) -> None:
+        self.sections = [Section()]
+        self._sentence = self._prose = ""
+        self._ignoring = False
+        self._last_display: int | None = None  # its place among the items, until prose follows
+        self._explained: int | None = None  # where the statements of a "where ..." belong
+
+    def prose(self, text: Text) -> None:
+        if self._last_display is not None and text.string.strip():
+            if self._explained is None and cues.EXPLAINS.match(cues.words(text.string[:200])):
+                self._explained = self._last_display
+            self._last_display = None
+        if (
+            re.match(r"\s*[A-Z]", text.string)
+            and self._prose == ""
+            and not cues.EXPLAINS.match(text.string)
+        ):
+            self._explained = None
+        position = 0
+        for found in cues.STRUCTURE.finditer(text.string):
+            self._explained, position = None, found.start()
+            if found.lastgroup == "heading":
+                self.sections.append(Section())
+            else:
+                self.sections[-1].items.append(
+                    Mark(found.lastgroup or "", text[position : found.end()])
+                )
+        *ended, current = cues.SENTENCE_END.split(text.string[position:])
+        if ended and (self._prose or any(sentence.strip(" \n,") for sentence in ended)):
+            self._explained = None
+        fresh = ended or position
+        self._sentence = (("" if fresh else self._sentence) + cues.words(current))[-_LONGEST_LEAD:]
+        words = cues.words(text.string)
+        self._prose = (self._prose + words)[-_LONGEST_LEAD:]
+        self.sections[-1].prose.append(words)
+
+    def comment(self, text: Text) -> None:
+        word = re.split(r"[\s:]", text.string)[0]
+        if word == "ignore":
+            self._ignoring = True
+            return
+        if word == "reset":
+            self.sections.append(Section())
+        self._explained = self._last_display = None
+        rest = text[len(word) :].sub(r"\A\s*:", "").strip()
+        self.sections[-1].items.append(Mark(word if rest or word == "reset" else "", rest or text))
+
+    def formula(self, passage: Passage, block: int, following: str) -> None:
+        inline = passage.kind == "inline"
+        found = chains(passage.text)
+        ignored = set(self._comments_within(passage.text))
+        items = self.sections[-1].items
+        place = len(items) if self._explained is None else self._explained
+        solved = bool(found) and not re.search(r"[-+]|^\d", found[-1].members[0].string)
+        context = Statement(
+            Chain(""),
+            block,
+            inline,
+            self._sentence,
+            self._prose,
+            cues.words(following),
+            len(found) * solved,
+        )
+        whole = self._ignoring and (not inline or any(chain.signs for chain in found))
+        # A "where" within the display is known before the rest of it, too.
+        found.sort(key=lambda chain: chain.join not in ("where", "if"))
+        if self._explained is not None and found:
+            found[0].join = "where"
+        items[place:place] = [
+            replace(context, chain=chain, ignored=_exempt(chain, ignored, whole)) for chain in found
+        ]
+        self._ignoring &= not whole
+        if self._explained is not None:
+            self._explained += len(found)
+        if inline:
+            self._sentence += "…"
+            self._prose += "…"
+        else:
+            self._sentence = self._prose = ""
+            self._last_display = place
+
+    def _comments_within(self, formula: Text) -> Iterator[int]:
+        """Obey the comments in a formula; yield where the text before each `ignore` ends."""
+        for found in re.finditer(f"{OPEN}([^{CLOSE}]*)", formula.string):
+            text = formula[found.start(1) : found.end()].strip()
+            if text.string.startswith("ignore"):
+                line = formula.string.rfind("\n", 0, found.start()) + 1
+                yield from formula.origins[line : found.start()]
+            else:
+                self.comment(text)
+
+
+def _exempt(chain: Chain, ignored: set[int], whole: bool) -> frozenset[int]:
+    members = enumerate(chain.members)
+    return frozenset(i for i, member in members if whole or not ignored.isdisjoint(member.origins))
