@@ -87,6 +87,9 @@ class Family:
             return value
         if node == subtract(self.prediction, self.label):
             return Neg(value)
+        match node:
+            case Relation(op, left, right) if (left, right) == (self.label, self.prediction):
+                return Relation(op, value, ZERO)
         return rebuild(node, lambda child: self.at_residual(child, value))
 
     def to_sympy(self, node: Node) -> Any:

@@ -35,6 +35,7 @@ def confirmed(integral: Node, offers: Iterable[Guess], known: Sequence[Node]) ->
     """The first guess that the kernel proves or tests."""
     for value, needs in offers:
         claim = Relation("=", integral, value)
+        needs = tuple(dict.fromkeys((*tidied_conditions(needs, known), *needs)))
         with suppress(AssumptionError):
             verdict = decide(claim, [*known, *needs])
             if verdict.status is Status.CONDITIONAL:

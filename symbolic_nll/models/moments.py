@@ -8,7 +8,7 @@ from symbolic_nll.models.family import Family
 from symbolic_nll.models.integrals import Evaluation, Guess, confirmed, guesses
 from symbolic_nll.models.scan import divergence
 from symbolic_nll.models.symbols import mentions
-from symbolic_nll.models.terms import terms, total
+from symbolic_nll.models.terms import Term, terms, total
 from symbolic_nll.models.tidying import tidied
 from symbolic_nll.syntax.tree import TWO, ZERO, Mul, Node, Pow, subtract
 
@@ -51,7 +51,12 @@ def _about_the_origin(family: Family, power: Node) -> Iterator[Guess]:
     if _origin(family) != ZERO:
         centred = replace(family, formula=family.at_residual(family.formula, family.label))
         family = centred.with_values({family.prediction: ZERO})
-    return guesses(family.support.total(Mul((power, family.formula))), family.conditions)
+    # The normaliser stays as it was written, where the table would multiply it out.
+    density = Term.of(family.formula)
+    shape = density.part(lambda factor: mentions(factor, family.label))
+    integral = family.support.total(Mul((power, shape.node)))
+    for value, needs in guesses(integral, family.conditions):
+        yield tidied(Mul(((density / shape).node, value)), (*family.conditions, *needs)), needs
 
 
 def _moment(family: Family, value: Node, offers: Iterator[Guess]) -> Evaluation | None:

@@ -1,6 +1,7 @@
 """Values of the parameters that meet their conditions: plain ones first, then extreme ones."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain, islice
@@ -38,11 +39,13 @@ def points(
             for value in choices[len(point)]:
                 yield from extended(point | {symbols[len(point)]: value})
 
-    shuffler = random.Random(0)
+    shuffler, uses = random.Random(0), Counter[tuple[Symbol, Fraction]]()
     while True:
         whole = (p for p in islice(extended({}), _TRIES) if len(p) == len(symbols))
         point = next((p for p in whole if admits(conditions, p)), None)
         if point is None:
             return
         yield point
-        choices = [shuffler.sample(pool, len(pool)) for _ in symbols]
+        # Each symbol goes through all of its values before any comes again.
+        uses.update(point.items())
+        choices = [sorted(pool, key=lambda v: (uses[s, v], shuffler.random())) for s in symbols]

@@ -10,13 +10,13 @@ from symbolic_nll.kernel.queries import holds
 from symbolic_nll.models.conditions import is_endless
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.points import Point, admits, points
+from symbolic_nll.models.symbols import mentions
 from symbolic_nll.models.terms import Term, sign
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute
 
 Evaluator = Callable[[Point], Any]
 _PARAMETER_POINTS = 12
-_FAR_DIGITS = 300  # enough to tell y from y + 1 at the farthest point
 _OFFSETS = (
     {Fraction(k, 5) for k in range(20)}
     | {Fraction(k, 2) for k in range(8, 24)}
@@ -37,20 +37,21 @@ def written(point: Point) -> str:
     return ", ".join(f"{plain(symbol)} = {float(value):g}" for symbol, value in point.items())
 
 
-def evaluator(node: Node, family: Family, digits: int = 20) -> Evaluator:
+def evaluator(node: Node, family: Family) -> Evaluator:
     """Values in mpmath, which does not overflow. They are NaN at a pole."""
     import mpmath
     import sympy
 
     # A context of its own, as mpmath's precision is otherwise shared by all threads.
     context = mpmath.MPContext()
-    context.dps = digits
     names = {name: getattr(context, name) for name in dir(mpmath) if hasattr(context, name)}
     symbols = (family.label, family.prediction, *family.parameters)
     arguments = [*map(family.to_sympy, symbols)]
     function = sympy.lambdify(arguments, family.to_sympy(node), [names, "mpmath"], dummify=True)
 
     def value_at(point: Point) -> Any:
+        # Enough digits to tell y from y + 1, however large or small y is.
+        context.dps = 20 + len(str(point[family.label]))
         values = (context.mpf(point[s].numerator) / point[s].denominator for s in symbols)
         with suppress(ArithmeticError, ValueError, TypeError, context.NoConvergence):
             return context.convert(function(*values))
@@ -102,16 +103,17 @@ def approaches(node: Node, family: Family) -> Iterator[tuple[Node, Evaluator]]:
     ways: dict[Node, Node] = {family.prediction: y, support.low: y, support.high: Neg(y)}
     for end, inwards in ways.items():
         if is_endless(end):
-            yield end, evaluator(substitute(node, {y: Neg(inwards)}), family, _FAR_DIGITS)
+            yield end, evaluator(substitute(node, {y: Neg(inwards)}), family)
         elif not support.discrete:
-            yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family, _FAR_DIGITS)
+            yield end, evaluator(substitute(node, {y: Add((end, inwards))}), family)
 
 
 def divergence(family: Family) -> str:
     """Numerical evidence that the formula falls off too slowly, or has too strong a pole."""
     if not family.scalar or family.support.values:
         return ""
-    for end, value_at in approaches(family.formula, family):
+    shape = Term.of(family.formula).part(lambda factor: mentions(factor, family.label))
+    for end, value_at in approaches(shape.node, family):
         for parameters in parameter_points(family):
             if _keeps_its_mass(value_at, family, parameters, 1 if is_endless(end) else -1):
                 place = f"{plain(family.label)} → {plain(end)}"
@@ -127,7 +129,7 @@ def _keeps_its_mass(value_at: Evaluator, family: Family, parameters: Point, way:
         value = abs(value_at({family.label: distance} | parameters))
         masses.append(value * distance.numerator / distance.denominator)
         # Going on from here could ask for a number such as exp(exp(1e16)).
-        if not 1e-300 < masses[-1] < 1e300:
+        if not max(1e-300, masses[0] * 1e-9) < masses[-1] < 1e300:
             return bool(masses[-1] >= 1e300)
     before, last = masses[2] / masses[1], masses[3] / masses[2]
     # A power of t, however small, falls faster at each stage; 1/log t loses a steady 3/4.

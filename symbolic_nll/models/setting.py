@@ -6,7 +6,7 @@ from symbolic_nll.models.notation import Notation
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.symbols import indexed, mentions, renamed, unused
 from symbolic_nll.models.terms import Term, terms, total
-from symbolic_nll.syntax.names import is_bold, letter_of, name_of, styled
+from symbolic_nll.syntax.names import letter_of, name_of, styled
 from symbolic_nll.syntax.tree import (
     ONE,
     Apply,
@@ -29,12 +29,10 @@ class Setting:
         family = problem.family
         self._taken = family.names | notation.names | {s.name for s in problem.parameters}
         self.by_weights = notation.raised or problem.prior is not None
-        self.unknowns = [notation.weights if self.by_weights else notation.function]
         self.definitions: list[Node] = []
 
         function = notation.function
-        if is_bold(family.prediction.name):
-            function = Symbol(styled("mathbf", function.name))
+        self.unknowns = [notation.weights if self.by_weights else function]
         estimate = family.prediction if problem.link else Symbol(styled("hat", notation.label.name))
         self.generic: dict[Symbol, Node] = {
             family.label: notation.label,

@@ -57,7 +57,7 @@ def oriented(node: Node, known: Sequence[Node]) -> Node:
             term = Term.of(node)
             factors = (
                 Term(Fraction(-1), ((negated(base), 1),)) ** power
-                if isinstance(base, Add) and sign(base, known) < 0
+                if isinstance(base, Add) and len(base.terms) == 2 and sign(base, known) < 0
                 else Term(powers=((base, power),))
                 for base, power in term.powers
             )
@@ -68,7 +68,7 @@ def oriented(node: Node, known: Sequence[Node]) -> Node:
 def tidied_conditions(conditions: Sequence[Node], known: Sequence[Node]) -> tuple[Node, ...]:
     """Each solved for its symbol, and none that follows from the others: just ν > 2."""
     kept = list(dict.fromkeys(_as_bound(condition, known) for condition in conditions))
-    for condition in kept.copy():
+    for condition in reversed(kept.copy()):
         others = [other for other in kept if other != condition]
         kept = others if follows(condition, [*known, *others]) else kept
     return tuple(kept)
