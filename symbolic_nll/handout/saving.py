@@ -17,6 +17,7 @@ def save(files: Mapping[Path, bytes]) -> None:
             drafts[path] = path.resolve().with_name(f".{uuid.uuid4().hex}.draft")
             drafts[path].write_bytes(content)
             if path.is_file():
+                path.open("ab").close()  # replacing would succeed even on a write-protected file
                 shutil.copymode(path, drafts[path])
         for path, draft in drafts.items():
             draft.replace(path.resolve())
