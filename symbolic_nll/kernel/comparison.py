@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbolic_nll.kernel import analytic
 from symbolic_nll.kernel.algebra.calls import NeedsCases
+from symbolic_nll.kernel.numeric.draws import POWER_TURNS
 from symbolic_nll.kernel.numeric.sampling import Infinite, Outcome, Sampler, Trial
 from symbolic_nll.kernel.numeric.scalars import Imprecise
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
@@ -12,14 +13,15 @@ from symbolic_nll.kernel.problem.primitives import shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Proof, Prover
 from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
-from symbolic_nll.kernel.work import allowance
+from symbolic_nll.kernel.work import MAX_WORK, allowance
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Call, Relation, substitute, walk
+from symbolic_nll.syntax.tree import Call, Div, Pow, Relation, free_names, substitute, walk
 
 QUICK = range(4)
 THOROUGH = range(4, 120)
-SAMPLING_WORK = 600_000
+SAMPLING_WORK = 300_000
+LENIENT_WORK = 60_000  # for each attempt in a document, which has many steps
 BUG = "the proof and a sample point disagree; please report this as a bug in symbolic-nll"
 
 
@@ -49,6 +51,7 @@ class Comparison:
         nodes = list(walk(claim, *problem.facts))
         expectations = problem.laws and any(isinstance(n, Call) and n.name == "E" for n in nodes)
         self.analytic = bool(expectations) or any(map(analytic.is_analytic, nodes))
+        self.size = len(nodes)
         self.trials: list[Trial] = []  # rigorous ones
         self.obstacle: Undecidable | None = None
 
@@ -61,8 +64,12 @@ class Comparison:
         if self.problem.lenient:
             self._search(QUICK if self.analytic else THOROUGH[:8])
         elif not self._having(Outcome.DIFFERS):
-            self._search(range(12) if self.analytic else THOROUGH)
+            self._search(range(14) if self.analytic else [*THOROUGH, *self._for_powers()])
         return self._refutation() if self._having(Outcome.DIFFERS) else self._unproved()
+
+    def _for_powers(self) -> Sequence[int]:
+        exponents = (node.exponent for node in walk(self.claim) if isinstance(node, Pow))
+        return POWER_TURNS if any(map(free_names, exponents)) else ()
 
     def _having(self, outcome: Outcome) -> list[Trial]:
         return [trial for trial in self.trials if trial.outcome is outcome]
@@ -70,7 +77,7 @@ class Comparison:
     def _tried(self, trials: Iterable[Trial], enough: Callable[[list[Trial]], bool]) -> list[Trial]:
         found: list[Trial] = []
         try:
-            with allowance(SAMPLING_WORK):
+            with allowance(LENIENT_WORK if self.problem.lenient else SAMPLING_WORK):
                 for trial in trials:
                     found.append(trial)
                     if enough(found):
@@ -86,15 +93,23 @@ class Comparison:
         self.trials += self._tried(trials, lambda found: found[-1].outcome in ends)
 
     def _estimates(self, count: int, infinite: Infinite = analytic.by_quadrature) -> list[Trial]:
-        trials = self.sampler.trials(self.claim, (1, 0, 2, 4, 5, 6, 8, 9), infinite, 1e-3)
+        trials = self.sampler.trials(
+            self.claim, (1, 0, 2, 5, 4, 6, 13, 8, 21, 9, 29), infinite, 1e-3
+        )
         return self._tried(trials, lambda found: len(found) == count)
 
+    def seems_provable(self) -> bool:
+        if not self.analytic:
+            self._search(range(1, 3))
+        return not self._having(Outcome.DIFFERS) and self._proof() is not None
+
     def _proof(self) -> Proof | None:
+        work = LENIENT_WORK + 100 * self.size if self.problem.lenient else MAX_WORK
         try:
-            with allowance():
+            with allowance(work):
                 proof = Prover(self.problem).prove(self.claim)
             if proof is None and self.problem.lenient:
-                with allowance():
+                with allowance(work):
                     return prove_for_ordinary_values(
                         self.problem, lambda p: Prover(p).prove(self.claim)
                     )
@@ -117,7 +132,9 @@ class Comparison:
             defined = any(trial.outcome is not Outcome.RIGHT_UNDEFINED for trial in probes)
             return proved(self.problem, proof) if defined else None
         if proof.conditions:
-            self._search(THOROUGH[:40] if not self.problem.lenient else THOROUGH[:4])
+            self._search(
+                THOROUGH[:4] if self.problem.lenient else [*THOROUGH[:40], *self._for_powers()]
+            )
         if not self._having(Outcome.AGREES):
             self._search(THOROUGH, until=Outcome.AGREES)
         if self._having(Outcome.DIFFERS) or (
@@ -130,7 +147,7 @@ class Comparison:
 
     def _refutation(self) -> Verdict:
         trial = self._having(Outcome.DIFFERS)[0]
-        if self.problem.lenient and self._having(Outcome.AGREES):
+        if self.problem.lenient and self._having(Outcome.AGREES) and _has_regions(self.claim):
             where = trial.counterexample().where
             return undecided(
                 f"it holds at some points but not at {where}; state the conditions that it needs"
@@ -176,6 +193,16 @@ class Comparison:
         if not self.sampler.feasible:
             return undecided("no point was found that meets all of the assumptions")
         return undecided("no point was found where both sides are defined")
+
+
+def _has_regions(claim: Relation) -> bool:
+    """Whether it can hold on a whole region and fail on another. Otherwise agreement is chance."""
+    turning = ("abs", "sign", "max", "min", "cases", "indicator", "floor", "root")
+    return claim.op != "=" or any(
+        (isinstance(node, Call) and node.name in turning)
+        or (isinstance(node, Pow) and isinstance(node.exponent, Div))
+        for node in walk(claim)
+    )
 
 
 def _is_inside(trial: Trial, proof: Proof) -> bool:

@@ -54,6 +54,21 @@ def decide(claim: Node, assumptions: Sequence[Node] = (), *, lenient: bool = Fal
     return replace(verdict, reason=reason, conditions=(*conditions,) if verdict.conditions else ())
 
 
+def provable(claim: Node, assumptions: Sequence[Node]) -> bool:
+    """A quick look at whether a lenient `decide` would prove it, to choose among candidates."""
+    try:
+        with allowance():
+            problem = _posed(claim, assumptions, True)
+            link = problem.claim
+            if not isinstance(link, Relation):
+                return False
+            if link.op in COMPARISONS and not any(map(optima.is_optimum, (link.left, link.right))):
+                return Comparison(problem, link).seems_provable()
+            return _link(problem, link).status in (Status.PROVED, Status.CONDITIONAL)
+    except (Inconsistent, Undecidable, AssumptionError):
+        return False
+
+
 def _posed(claim: Node, assumptions: Sequence[Node], lenient: bool) -> Problem:
     nodes = list(walk(claim))
     if any(

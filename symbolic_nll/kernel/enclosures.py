@@ -162,9 +162,8 @@ def different_optimisers(
             problem, facts=[*problem.facts, *(replace(size, op="<=") for size in sizes)]
         )
         sampler = Sampler(problem)
-    return next(
-        filter(None, (sampler.at(turn, among_two if two else on_the_line) for turn in TURNS)), None
-    )
+    attempt, turns = (among_two, range(100)) if two else (on_the_line, TURNS)
+    return next(filter(None, (sampler.at(turn, attempt) for turn in turns)), None)
 
 
 def better_than(
@@ -284,8 +283,7 @@ class _Line:
             return []
         spans = [(self.low, self.high)]  # branch and bound; a finite ball also shows continuity
         if any(
-            (isinstance(n, Call)
-            and n.name in ("cases", "indicator", "sign", "floor"))
+            (isinstance(n, Call) and n.name in ("cases", "indicator", "sign", "floor"))
             or isinstance(n, Apply)
             for n in walk(objective.body)
         ):

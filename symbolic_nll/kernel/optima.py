@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from symbolic_nll.kernel import calculus, enclosures
 from symbolic_nll.kernel.algebra import elementary, identities
@@ -172,8 +173,8 @@ def _monotone(problem: Problem, names: set[str], objectives: list[Objective]) ->
     nf = normaliser(replace(problem, may_add_conditions=False))
     try:
         _defined_throughout(nf, names, [objective.body for objective in objectives])
-        firsts, seconds = ([*_views(nf, names, objective)] for objective in objectives)
-        if any(_is_rescaled(nf, names, a, b) for a in firsts for b in seconds):
+        pairs = _in_turn(*(_views(nf, names, objective) for objective in objectives))
+        if any(_is_rescaled(nf, names, a, b) for a, b in pairs):
             return Proof(
                 "each objective is a strictly monotone function of the other", (*nf.conditions,)
             )
@@ -182,15 +183,32 @@ def _monotone(problem: Problem, names: set[str], objectives: list[Objective]) ->
     return None
 
 
+def _in_turn(firsts: Iterator[Poly], seconds: Iterator[Poly]) -> Iterator[tuple[Poly, Poly]]:
+    """Every pair, with the early members of both before the later, which cost more."""
+    ours: list[Poly] = []
+    theirs: list[Poly] = []
+    for a, b in zip_longest(firsts, seconds):
+        if a is not None:
+            ours.append(a)
+            yield from ((a, other) for other in theirs)
+        if b is not None:
+            theirs.append(b)
+            yield from ((other, b) for other in ours)
+
+
 def _views(nf: Normaliser, names: set[str], objective: Objective) -> Iterator[Poly]:
     """Functions with the same minimisers: with outer layers peeled off, then logged or squared."""
     node, side = objective.body, objective.side
     while node is not None:
         value = nf.quietly(node)
         yield value * side
-        if nf.facts.has(value, POSITIVE):
+        if (
+            not isinstance(node, Add | Neg)
+            and len(value.terms) <= 8
+            and nf.facts.has(value, POSITIVE)
+        ):
             yield elementary.log(nf, value) * side
-        if len(value.terms) <= 8 and nf.facts.has(value, NONNEGATIVE):
+        if isinstance(node, Call) and node.name == "abs":
             yield value * value * side
         inner, direction = _peeled(nf, names, node)
         if not direction:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from symbolic_nll.kernel.numeric.points import limits_of
 from symbolic_nll.kernel.problem.primitives import family
-from symbolic_nll.kernel.problem.statement import Problem, Template
+from symbolic_nll.kernel.problem.quantifiers import file_fact
+from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Inconsistent, Proof
 from symbolic_nll.syntax.tree import (
     INFINITY,
@@ -16,6 +17,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     free_names,
+    rebuild,
     walk,
 )
 
@@ -67,34 +69,30 @@ def prove_for_ordinary_values(
 
 
 def _assuming(problem: Problem, members: list[Node]) -> Problem:
-    facts, templates, properties = [*problem.facts], {**problem.templates}, {**problem.properties}
+    templates = {name: [*each] for name, each in problem.templates.items()}
+    wider = replace(
+        problem,
+        facts=[*problem.facts],
+        templates=templates,
+        properties={**problem.properties},
+        sampled={},
+    )
     for node in members:
         name = family(node)
         if name in problem.shapes:
-            properties[name] = properties.get(name, set()) | _DEFINITE
+            wider.properties[name] = wider.properties.get(name, set()) | _DEFINITE
             continue
-        head = node.function if isinstance(node, Apply) else node
-        assert isinstance(head, Symbol)
-        sub, sup, args = (
-            tuple(Symbol(f"!{mark}{i}") for i in range(len(slots)))
-            for mark, slots in (
-                ("a", head.sub),
-                ("b", head.sup),
-                ("c", node.args if isinstance(node, Apply) else ()),
-            )
-        )
-        general: Node = Symbol(head.name, sub, sup)
-        general = (
-            replace(node, function=Symbol(head.name, sub, sup), args=args)
-            if isinstance(node, Apply)
-            else general
-        )
-        fact = Relation(">", general, ZERO)
-        if slots := sub + sup + args:
-            templates[name] = [
-                *templates.get(name, ()),
-                Template(tuple(s.name for s in slots), fact),
-            ]
-        else:
-            facts.append(fact)
-    return replace(problem, facts=facts, templates=templates, properties=properties)
+        names: dict[Node, Node] = {}
+        member = _generic(node, names)
+        file_fact(wider, Relation(">", member, ZERO), [family(name) for name in names])
+    return wider
+
+
+def _generic(member: Node, names: dict[Node, Node]) -> Node:
+    """The member with a new name in each slot."""
+
+    def slot(old: Node) -> Node:
+        names[new := Symbol(f"!s{len(names)}")] = old
+        return new
+
+    return rebuild(member, slot)

@@ -8,7 +8,7 @@ import flint
 
 from symbolic_nll.kernel.verdict import TooLarge
 
-MAX_WORK = 1_500_000
+MAX_WORK = 1_000_000
 PRECISION = 256
 
 # Arb's precision is global to the process, so the kernel runs in one thread at a time.

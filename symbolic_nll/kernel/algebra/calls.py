@@ -128,7 +128,7 @@ def truth(nf: Normaliser, condition: Node) -> Poly:
 
 def _cases(nf: Normaliser, args: tuple[Node, ...]) -> Poly:
     """Each value times the indicator that it is the first to apply."""
-    result, remaining = ZERO, ONE
+    result, remaining, possible = ZERO, ONE, 0
     failed: list[Node] = []
     for i in range(0, len(args), 2):
         condition = args[i + 1] if i + 1 < len(args) else None
@@ -136,9 +136,11 @@ def _cases(nf: Normaliser, args: tuple[Node, ...]) -> Poly:
         if share == ONE:
             return nf.value(args[i])
         if share:
-            result += share * _guarded(nf, args[i], [*failed, *filter(None, [condition])])
+            branch, mask = _guarded(nf, args[i], [*failed, *filter(None, [condition])])
+            result, possible = result + share * branch, possible | mask
         remaining -= share
         if not remaining:
+            nf.facts.learn(result, possible)
             return result
         if isinstance(condition, Relation):
             opposite = ANY & ~OF_RELATION[condition.op]
@@ -154,8 +156,8 @@ def _cases(nf: Normaliser, args: tuple[Node, ...]) -> Poly:
     return result
 
 
-def _guarded(nf: Normaliser, node: Node, guards: list[Node]) -> Poly:
-    """The value where the guards hold. What it needs is not known to hold anywhere else."""
+def _guarded(nf: Normaliser, node: Node, guards: list[Node]) -> tuple[Poly, int]:
+    """The value where the guards hold, and its signs. What it needs is only known there."""
     defined = nf.defined
     nf.defined = {key: [*needs] for key, needs in defined.items()}
     try:
@@ -164,8 +166,8 @@ def _guarded(nf: Normaliser, node: Node, guards: list[Node]) -> Poly:
                 for guard in guards:
                     nf.assume(guard)
             except signs.Contradiction:
-                return ZERO
-            return nf.value(node)
+                return ZERO, 0
+            return (branch := nf.value(node)), nf.facts.signs(branch)
     except (signs.Contradiction, Undefined):
         raise NeedsCases("one of the cases is not defined") from None
     finally:

@@ -86,20 +86,12 @@ def _degree(moment: Atom) -> Any:
     return sum(power for m in moment.args[0].terms for _, power in m)
 
 
-def _instances(nf: Normaliser, atom: Atom) -> Iterator[tuple[Relation, dict[str, Any]]]:
+def _instances(nf: Normaliser, atom: Atom) -> Iterator[Node]:
     """The facts that hold for every index or argument, at those of this atom."""
-    values = atom.args[2:] if atom.kind == "symbol" else atom.args[1:]
-    if values and atom.kind in ("symbol", "apply"):
-        for template in nf.problem.templates.get(family(atom_tree(atom)), ()):
-            pairs = list(zip(template.pattern, values, strict=True))
-            if all(
-                isinstance(slot, str) or nf.quietly(slot) == value
-                for slot, value in pairs
-                if isinstance(value, Poly) or not isinstance(slot, str)
-            ):
-                env = {slot: value for slot, value in pairs if isinstance(slot, str)}
-                if all(env[slot] == value for slot, value in pairs if isinstance(slot, str)):
-                    yield template.fact, env
+    if atom.kind in ("symbol", "apply"):
+        member = atom_tree(atom)
+        templates = nf.problem.templates.get(family(member), ())
+        yield from filter(None, (template.at(member) for template in templates))
 
 
 def instantiate(nf: Normaliser, atom: Atom) -> None:
@@ -107,8 +99,8 @@ def instantiate(nf: Normaliser, atom: Atom) -> None:
     depth = nf.memo.get("instances", 0)
     nf.memo["instances"] = depth + 1
     try:
-        for fact, env in _instances(nf, atom) if depth < 3 else ():
-            with nf.under(normal.Mode.IGNORE, env), suppress(Undefined):
+        for fact in _instances(nf, atom) if depth < 3 else ():
+            with nf.under(normal.Mode.IGNORE, {}), suppress(Undefined):
                 _assume_all(nf, [fact])
     finally:
         nf.memo["instances"] = depth
@@ -125,10 +117,10 @@ def on_first_sight(nf: Normaliser, atom: Atom) -> None:
         return
     nf.memo["solving"] = True
     try:
-        for fact, env in _instances(nf, atom):
-            if fact.op == "=" and not is_matrix(fact.left):
-                indices = frozenset().union(*(value.free for value in env.values()))
-                with nf.under(normal.Mode.IGNORE, env), nf.scope():
+        for fact in _instances(nf, atom):
+            if isinstance(fact, Relation) and fact.op == "=" and not is_matrix(fact.left):
+                indices = frozenset().union(*(getattr(arg, "free", ()) for arg in atom.args))
+                with nf.under(normal.Mode.IGNORE, {}), nf.scope():
                     nf.facts = signs.Facts(nf)  # the solution outlives the present scope
                     _assume_all(nf, nf.problem.facts)
                     _solve(nf, nf.value(fact.left) - nf.value(fact.right), indices)

@@ -58,18 +58,13 @@ class Matrix:
         return frozenset().union(*(atom.free for atom in self.atoms()))
 
     def written(self) -> Node:
-        rows, columns = written(self.rows), written(self.columns)
-        words = (
-            call(
-                "scaled",
-                written(c),
-                call("matmul", call("identity", rows), *(x.written() for x in w)),
-            )
-            for w, c in self.terms
-        )
-        return (
-            Add((*words,)) if self.terms else call("scaled", tree.ZERO, call("ones", rows, columns))
-        )
+        rows, terms = written(self.rows), []
+        for word, c in self.terms:
+            letters = [letter.written() for letter in word] or [call("identity", rows)]
+            node = letters[0] if len(letters) == 1 else Call("matmul", (*letters,))
+            terms.append(node if c == ONE else call("scaled", written(c), node))
+        zero = call("scaled", tree.ZERO, call("ones", rows, written(self.columns)))
+        return tree.add(terms) if terms else zero
 
     def definiteness(self, nf: Normaliser) -> int:
         """The signs of the trace of this one word: not negative if it is B'B or B'SB."""

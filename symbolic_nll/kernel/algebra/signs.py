@@ -173,7 +173,7 @@ class Facts:
 
     def _arguments(self, poly: Poly) -> Iterator[int]:
         """Ever more costly arguments, each of which narrows the signs."""
-        spend(5 * len(poly.terms))
+        spend(15 + 4 * len(poly.terms))
         content, key = primitive(poly)
         yield of_product(of_number(content), self.known.get(key, ANY))
         atom = poly.atom

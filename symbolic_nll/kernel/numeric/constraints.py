@@ -36,7 +36,7 @@ def instances(point: Point) -> Iterator[Instance]:
     for name, indices, part in list(point.leaves):
         if "coefficient" in part:
             continue
-        for template in (*problem.templates.get(name, ()), *problem.sampled.get(name, ())):
+        for template in problem.sampled.get(name, ()):
             values = indices or (1,) * len(template.pattern)
             if any(isinstance(value, tuple) for value in values):
                 continue  # a vector argument; a direct bound has been met by the draw

@@ -52,7 +52,7 @@ def describe(point: Point) -> dict[str, str]:
     lists: dict[str, list[str]] = {}
     for (name, indices, part), value in point.leaves.items():
         label = _label(name, indices)
-        if name == "#" or name.startswith("#d"):
+        if name.startswith("#d"):
             continue
         if "outcome" in part:
             weights = "1/3, 2/3" if point.problem.independent else "1/2, 1/3, 1/6"

@@ -112,8 +112,7 @@ class Evaluator:
         if (
             not finite
             or node.kind not in ("sum", "prod", "max", "min")
-            or (isinstance(node.domain[0], Relation | Call)
-            and node.kind in ("max", "min"))
+            or (isinstance(node.domain[0], Relation | Call) and node.kind in ("max", "min"))
         ):
             return self._infinite(node)
         assert isinstance(node.variable, Symbol)

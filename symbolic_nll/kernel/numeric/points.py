@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Hashable
 from functools import cache
 from itertools import product
@@ -10,15 +9,15 @@ from typing import Any
 
 from flint import fmpq
 
+from symbolic_nll.kernel.numeric.draws import Draws, numbers, within
 from symbolic_nll.kernel.numeric.evaluate import (
-    ALLOWED,
     Evaluator,
     Value,
     entries,
     identity,
     matrix,
 )
-from symbolic_nll.kernel.numeric.scalars import Imprecise, Real, sign_of
+from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
 from symbolic_nll.kernel.problem.derivatives import derivative
 from symbolic_nll.kernel.problem.primitives import family, table
 from symbolic_nll.kernel.problem.statement import Problem
@@ -30,19 +29,8 @@ Leaf = tuple[str, tuple[Any, ...], tuple[Hashable, ...]]  # family, indices, and
 Limit = tuple[str, Node, tuple[str | Node, ...]]  # name `op` bound, for indices like the pattern
 
 
-def _numbers(text: str) -> list[fmpq]:
-    return [fmpq(*map(int, word.split("/"))) for word in text.split()]
-
-
-_SMALL = _numbers("2 3 5 4 7 6 9 8 11 10 13")
-_MIXED = _numbers("-1 2 -2 3 1/2 -3 1 -1/2 3/2 4 1/3 -4 5 5/2")
-_TIES = _numbers("0 1 -1 0 1 2 1/2")
-_SHARES = _numbers("1/3 1/4 3/4 2/3 1/5 3/5 1/10 9/10 1/2")
-_EXTREME = _numbers("100 -100 1/100 -1/100 10000 1/1000000 -30 30 17/7 -23/11 1/1000 1000000")
-_EDGES = _numbers("1/50 49/50 1/1000 999/1000 1/1000000000 999999999/1000000000")
-_WEIGHTS = _numbers("1/2 1/3 1/6")
+_WEIGHTS = numbers("1/2 1/3 1/6")
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
-PLAIN_ROUNDS = 24
 
 
 class NeedsFormula(Exception):
@@ -52,9 +40,7 @@ class NeedsFormula(Exception):
 def limits_of(problem: Problem) -> dict[str, list[Limit]]:
     """The facts that bound one name directly."""
     limits: dict[str, list[Limit]] = {}
-    general = [
-        t for group in (problem.templates, problem.sampled) for ts in group.values() for t in ts
-    ]
+    general = [template for templates in problem.sampled.values() for template in templates]
     for pattern, fact in [
         *(((), f) for f in problem.facts),
         *((t.pattern, t.fact) for t in general),
@@ -71,16 +57,10 @@ def limits_of(problem: Problem) -> dict[str, list[Limit]]:
 
 class Point:
     def __init__(
-        self,
-        problem: Problem,
-        limits: dict[str, list[Limit]],
-        turn: int,
-        special: list[fmpq],
-        smooth: set[str],
+        self, problem: Problem, limits: dict[str, list[Limit]], draws: Draws, smooth: set[str]
     ) -> None:
-        self.problem, self.limits, self.turn, self.smooth = problem, limits, turn, smooth
-        self.special = special  # numbers near those in the claim
-        self.random = random.Random(turn)
+        self.problem, self.limits, self.draws = problem, limits, draws
+        self.smooth = smooth  # the functions that need a formula
         self.leaves: dict[Leaf, Real] = {}
         self.touched: dict[Leaf, None] = {}
         self.arrays: dict[Leaf, Value] = {}
@@ -151,83 +131,19 @@ class Point:
         return bounds
 
     def is_within_bounds(self, evaluator: Evaluator, name: str, value: Real) -> bool:
-        return _within(value, self._bounds(evaluator, name, ()))
+        return within(value, self._bounds(evaluator, name, ()))
 
     def _draw(self, evaluator: Evaluator, name: str, indices: tuple[Any, ...]) -> Real:
-        problem, turn = self.problem, self.turn
+        problem = self.problem
         spend(10)
         bounds = self._bounds(evaluator, name, indices) if name in self.limits else []
         if name in problem.finite:
-            pool = [evaluator.value(member) for member in problem.finite[name]]
-            self.random.shuffle(pool)
-        elif name in problem.counts:
-            first = (
-                (2, 3, 2, 1)[turn]
-                if turn < 4
-                else self.random.choice((1, 2, 2, 3, 3, 4, 5, 6, 9)[: 5 + turn // 8])
-            )
-            first = (
-                self.leaves.setdefault(("#", (), ()), fmpq(first))
-                if name.startswith("#n")
-                else first
-            )
-            first += (
-                turn in (1, 2)
-                and bool(problem.shapes)
-                and self.random.choice((-1, 0, 0) if turn == 1 else (0, 1))
-            )
-            pool = [fmpq(first), *_SMALL, fmpq(1)]
-        else:
-            pool = self._pool(name)
-        if name in problem.integers:
-            pool = [value for value in pool if value.q == 1]
-        if (
-            problem.lenient
-            and name
-            and not any(op[0] in "<>" for op, _ in bounds)
-            and name not in problem.finite
-        ):
-            bounds += [
-                (">", fmpq(0)),
-                *[("<", fmpq(1))] * (turn % 2 and name not in problem.integers),
-            ]
-        if bounds and turn >= 8 and turn % 4 == 2 and name not in problem.finite:
-            pool = []  # stay near the bounds
-        for value in pool:
-            if _within(value, bounds):
-                return value
-        return self._between(bounds, whole=name in problem.integers)
-
-    def _pool(self, name: str) -> list[fmpq]:
-        """Distinct small values first; then signs and fractions; ties and zeros; the far and the near."""
-        turn, choose = self.turn, self.random
-        if turn == 0:
-            start = len(self.leaves) % len(_SMALL)
-            return [*_SMALL[start:], *_SMALL, *_SHARES[start:], *_SHARES]
-        if turn % 4 == 3 and not self.problem.lenient:
-            first = _TIES
-        elif turn >= PLAIN_ROUNDS and choose.random() < 0.6:
-            first = self.special if self.special and turn % 2 else _EXTREME
-            return choose.sample(first, len(first))
-        else:
-            first = _MIXED
-        return [
-            *(choose.choice(first) for _ in range(3)),
-            choose.choice(_SHARES),
-            choose.choice(_SMALL),
-        ]
-
-    def _between(self, bounds: list[tuple[str, Real]], *, whole: bool) -> Real:
-        lows = [_rational(value) for op, value in bounds if op[0] == ">"]
-        highs = [_rational(value) for op, value in bounds if op[0] == "<"]
-        near = self.turn >= PLAIN_ROUNDS and self.random.random() < 0.5
-        share = self.random.choice(_EDGES if near else _SHARES)
-        step = self.random.choice(_SMALL[:3]) - 1 if whole or not self.turn else share * 4
-        if lows and highs:
-            value = max(lows) + (min(highs) - max(lows)) * share
-        else:
-            value = max(lows) + step if lows else min(highs) - step if highs else step
-        return fmpq((value + fmpq(1, 2)).floor()) if whole else value
+            return self.draws.member([*map(evaluator.value, problem.finite[name])], bounds)
+        if name not in problem.counts:
+            return self.draws.number(bounds, whole=name in problem.integers)
+        # Sums whose ranges are not written may well have the same one.
+        unwritten = (v for (other, _, _), v in self.leaves.items() if other[:2] == name[:2] == "#n")
+        return next(unwritten, None) or self.draws.count(bounds, vary=len(problem.counts) > 1)
 
     def applied(self, evaluator: Evaluator, node: Apply, *part: Hashable) -> Real:
         head = node.function
@@ -295,11 +211,8 @@ class Point:
                 ]
             )
 
-        if (
-            (words - {"matrix", "orthogonal"}
-            and rows != columns)
-            or ("orthogonal" in words
-            and rows < columns)
+        if (words - {"matrix", "orthogonal"} and rows != columns) or (
+            "orthogonal" in words and rows < columns
         ):
             raise Undefined
         try:
@@ -343,17 +256,6 @@ def _key(value: Value) -> Any:
     if not all(isinstance(entry, fmpq) for entry in entries(value)):
         raise Imprecise
     return tuple(entries(value))
-
-
-def _rational(value: Real) -> fmpq:
-    return value if isinstance(value, fmpq) else fmpq(int(float(value) * 1000), 1000)
-
-
-def _within(value: fmpq, bounds: list[tuple[str, Real]]) -> bool:
-    try:
-        return all(sign_of(value - bound) in ALLOWED[op] for op, bound in bounds)
-    except Imprecise:
-        return False
 
 
 def function_text(arity: int, low: bool, high: bool) -> str:

@@ -12,8 +12,9 @@ from flint import arb, fmpq
 
 from symbolic_nll.kernel.numeric import constraints
 from symbolic_nll.kernel.numeric.describe import describe, sides
+from symbolic_nll.kernel.numeric.draws import PLAIN_TURNS, POWER_TURNS, Draws
 from symbolic_nll.kernel.numeric.evaluate import ALLOWED, Evaluator, Value, entries
-from symbolic_nll.kernel.numeric.points import PLAIN_ROUNDS, NeedsFormula, Point, limits_of
+from symbolic_nll.kernel.numeric.points import NeedsFormula, Point, limits_of
 from symbolic_nll.kernel.numeric.scalars import Imprecise, Real, sign_of
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Counterexample, Undefined
@@ -104,13 +105,9 @@ class Sampler:
     ) -> T | None:
         """`compute` at one point; None if it is undefined there or the point fails an assumption."""
         while True:
-            point = Point(
-                self.problem,
-                self.limits,
-                turn,
-                self.special if turn >= PLAIN_ROUNDS else [],
-                self.smooth,
-            )
+            special = self.special if turn >= PLAIN_TURNS else []
+            draws = Draws(turn, special, ordinary=self.problem.lenient)
+            point = Point(self.problem, self.limits, draws, self.smooth)
             try:
                 return self._computed(Evaluator(point, infinite), point, compute)
             except NeedsFormula:
@@ -124,10 +121,15 @@ class Sampler:
         solver = constraints.Constraints(evaluator, point)
         for equation in self.equations:
             solver.solve((equation, {}))
-        if point.turn >= 8 and point.turn % 3 == 2 and self.kinks and not self.problem.lenient:
-            offset = point.random.choice(_OFF_KINK)
+        if (
+            8 <= point.draws.turn < POWER_TURNS[0]
+            and point.draws.turn % 3 == 2
+            and self.kinks
+            and not self.problem.lenient
+        ):
+            offset = point.draws.random.choice(_OFF_KINK)
             with suppress(Imprecise, Undefined):
-                solver.solve((Relation("=", point.random.choice(self.kinks), offset), {}))
+                solver.solve((Relation("=", point.draws.random.choice(self.kinks), offset), {}))
         if self.general_equations:
             compute(evaluator)
             for instance in list(constraints.instances(point)):
@@ -137,7 +139,7 @@ class Sampler:
             return None
         self.feasible = True
         drawn, result = len(point.leaves), compute(evaluator)
-        general = self.problem.templates or self.problem.sampled
+        general = self.problem.sampled
         return result if not general or len(point.leaves) == drawn or solver.all_hold() else None
 
     def trials(

@@ -145,6 +145,8 @@ def function(name: str, args: list[Real]) -> Real:
 def display(x: Real, digits: int = 4) -> str:
     if isinstance(x, fmpq) and x.q <= 100 and x.height_bits() < 40:
         return str(x)
+    if abs(arb(x).mid().man_exp()[1]) > MAX_BITS:
+        return "-" * (x < 0) + ("huge" if abs(x) > 1 else "tiny")
     text: str = arb(x).mid().str(digits, radius=False)
     mantissa, _, exponent = text.partition("e")
     return (

@@ -25,11 +25,14 @@ from symbolic_nll.syntax.tree import (
     free_names,
     fresh,
     is_plain,
+    number,
     parts,
     rebuild,
     substitute,
     walk,
 )
+
+EVENT = "event"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,14 @@ class Definition:
     slots: tuple[Node, ...]  # the indices and arguments as written on the left
     parameters: frozenset[Node]  # those of them that stand for anything
     body: Node
+
+
+def _as_value(argument: Node) -> Node:
+    """The event in `P(X = 1)`, as an arbitrary function of its two sides."""
+    if not isinstance(argument, Relation) or isinstance(argument.right, Call):
+        return argument
+    head = Symbol(rf"\mathrm{{{EVENT}}}", (number(sum(map(ord, argument.op))),))
+    return Apply(head, (argument.left, argument.right), ",")
 
 
 def _slots(node: Node) -> tuple[Node, ...]:
@@ -136,7 +147,7 @@ class Definitions:
                 slope = Derivative(self.inline(Apply(head, (t,), "", (*fewer,))), t)
                 return Bind("at", t, (self.inline(x),), slope)
             case Apply(head, args, _, ()):
-                inner = (*map(self.inline, args),)
+                inner = tuple(self.inline(_as_value(arg)) for arg in args)
                 if (
                     is_plain(head)
                     and (name := CUSTOMARY.get((head.name, len(args))))
@@ -145,8 +156,8 @@ class Definitions:
                     if head.name == r"\sigma":
                         self.remarks.append(f"{readable(head.name)}(…) is read as the {name}")
                     return Call(name, inner)
-                return distributions.density(replace(node, args=inner), self.doubts) or rebuild(
-                    node, self.inline
+                return distributions.density(replace(node, args=inner), self.doubts) or replace(
+                    rebuild(replace(node, args=()), self.inline), args=inner
                 )
             case Bind(kind, variable, domain, body):
                 return self._bound(kind, variable, domain, body)

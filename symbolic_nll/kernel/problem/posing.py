@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from symbolic_nll.errors import AssumptionError
-from symbolic_nll.kernel.problem import arrays, distributions, randomness
-from symbolic_nll.kernel.problem.census import INDEX_LETTERS, Census
-from symbolic_nll.kernel.problem.definitions import Definitions
-from symbolic_nll.kernel.problem.primitives import family, is_matrix, lower, membership, shown
+from symbolic_nll.kernel.problem import arrays, distributions, quantifiers, randomness
+from symbolic_nll.kernel.problem.census import Census
+from symbolic_nll.kernel.problem.definitions import EVENT, Definitions
+from symbolic_nll.kernel.problem.primitives import family, lower, membership, shown
 from symbolic_nll.kernel.problem.ranges import Ranges
 from symbolic_nll.kernel.problem.shapes import Shape
-from symbolic_nll.kernel.problem.statement import Problem, Template
+from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import TooLarge, Undecidable
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import formula
@@ -84,9 +84,22 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         census = _recount(census, nodes)
     if census.taken or census.has_labels:
         nodes = [*map(census.folded, nodes)]
+    if _are_probabilities(everything):
+        problem.doubts.append("its functions may be probabilities, whose laws are not known here")
     problem.originals = census.originals
     _Poser(problem, census).pose(nodes[0], nodes[1:])
     return problem
+
+
+def _are_probabilities(nodes: list[Node]) -> bool:
+    """p(x, y) and p(x | y), or P(X = 1), are not just any functions."""
+    applied = [node for node in nodes if isinstance(node, Apply)]
+    names = [*{family(node): node.function.name for node in applied}.values()]
+    events = any(letter_of(n.function.name) in ("P", "Pr", EVENT) for n in applied)
+    return events or (
+        len(names) > len({*names})
+        and any("|" in n.separators or n.function.name in "pq" for n in applied)
+    )
 
 
 def _recount(census: Census, nodes: list[Node]) -> Census:
@@ -98,6 +111,7 @@ def _recount(census: Census, nodes: list[Node]) -> Census:
 class _Poser:
     def __init__(self, problem: Problem, census: Census) -> None:
         self.problem, self.census = problem, census
+        self.averages = any(map(randomness.is_moment, census.nodes))
         self.shapes: dict[str, Shape] = {}
         self.scalars: set[str] = set()
         self.constants: set[str] = set()
@@ -106,7 +120,7 @@ class _Poser:
         problem, everything = self.problem, self.census.nodes
         self._count(claim, *assumptions)
         nodes = [claim, *(fact for assumption in assumptions for fact in self._facts(assumption))]
-        if any(map(randomness.is_moment, everything)):
+        if self.averages:
             fixed = self.constants | problem.counts
             problem.random = randomness.random_names(
                 claim, nodes[1:], problem.random, fixed, problem.doubts
@@ -114,7 +128,7 @@ class _Poser:
             nodes = [*map(randomness.without_measures, nodes)]
         if self.shapes or arrays.are_used(nodes, everything):
             nodes = self._with_arrays(nodes)
-        problem.claim, self.free = lower(nodes[0]), free_names(nodes[0])
+        problem.claim = lower(nodes[0])
         facts = []
         for node in nodes[1:]:
             try:
@@ -123,8 +137,7 @@ class _Poser:
                 raise
             except Undecidable:
                 problem.doubts.append(f"the assumption {plain(shown(node))} could not be used")
-        self._file(facts)
-        self._place_free_indices(facts)
+        quantifiers.file_facts(problem, self.census, facts)
 
     def _count(self, *nodes: Node) -> None:
         """A free symbol in the limits of a sum is a positive integer."""
@@ -147,7 +160,8 @@ class _Poser:
         if family(symbol) not in self.problem.counts:
             self.problem.counts.add(family(symbol))
             self.problem.integers.add(family(symbol))
-            self._add(Relation(">=", symbol, ONE), symbol.sub + symbol.sup)
+            indices = [index.name for index in symbol.sub + symbol.sup if is_plain(index)]
+            quantifiers.file_fact(self.problem, Relation(">=", symbol, ONE), indices)
 
     def _facts(self, assumption: Node) -> Iterator[Node]:
         """The comparisons in an assumption. Whatever else it says is noted in the problem."""
@@ -184,7 +198,7 @@ class _Poser:
                     yield membership(subject, where)
                 self.scalars.add(family(subject))
             case Relation("sim", Symbol() as subject, Apply(head, args)) if (
-                law := distributions.law(head, args, problem.doubts)
+                law := distributions.law(head, args, problem.doubts if self.averages else [])
             ):
                 problem.random.add(family(subject))
                 problem.laws[family(subject)] = subject, law
@@ -193,7 +207,7 @@ class _Poser:
                     yield from self._facts(fact)
             case Relation("sim", subject, _):
                 problem.random.add(family(subject))
-                if any(map(randomness.is_moment, self.census.nodes)):
+                if self.averages:
                     problem.doubts.append(
                         f"the distribution of {plain(subject)} is not a known one"
                     )
@@ -262,7 +276,7 @@ class _Poser:
                 self._declare_count(symbol)
         for index, size in dict.fromkeys(shapes.entries):
             if is_plain(index) and index.name in free_names(nodes[0]):
-                self._between(index, ONE, shapes.size(size))
+                quantifiers.place(problem, index, ONE, shapes.size(size))
         whole = {letter_of(name).lower() for name in problem.shapes if name[-1] not in "_^"}
         for node in walk(*nodes):
             if (
@@ -292,124 +306,3 @@ class _Poser:
                 return False
         self.problem.properties.setdefault(family(name), set()).add(word)
         return True
-
-    def _file(self, facts: list[Node]) -> None:
-        """An index stands for every index, and so does an argument that the claim does not fix."""
-        tied = {
-            s.name
-            for f in facts
-            if isinstance(f, Relation) and f.op in ("!=", "=", "<", ">")
-            for s in (f.left, f.right)
-            if is_plain(s)
-        }
-        for fact in facts:
-            members = [
-                n
-                for n in walk(fact)
-                if (isinstance(n, Symbol) and not is_plain(n)) or isinstance(n, Apply)
-            ]
-            names = free_names(fact) if members else set()
-            general = {
-                slot
-                for node in members
-                for slot, index in _places(node)
-                if is_plain(slot)
-                and slot.name in names - tied - self.problem.counts
-                and ((index and slot.name not in self.census.varied) or slot.name not in self.free)
-            }
-            fixing = (
-                isinstance(fact, Relation)
-                and fact.op == "="
-                and not free_names(fact.right)
-                and isinstance(fact.left, Symbol)
-            )
-            if fixing and any(free_names(slot) & self.free for slot in general):
-                general = set()
-            if not self._add(fact, general) or any(
-                free_names(slot) & (self.census.bound - {*map(family, general)}) & names
-                for node in members
-                for slot, _ in _places(node)
-            ):
-                self.problem.doubts.append(
-                    f"{plain(shown(fact))} may be meant for other indices too"
-                )
-            if any(isinstance(node, Apply) for node in members) and not general:
-                self._add_for_sampling(fact, members)
-
-    def _add_for_sampling(self, fact: Node, members: list[Node]) -> None:
-        """f(x) > 0 is used in proofs at x alone, yet a counterexample must meet it everywhere."""
-        for node in members:
-            slots = [slot for slot, _ in _places(node)]
-            if isinstance(fact, Relation) and fact.op != "=" and all(map(is_plain, slots)):
-                pattern = tuple(slot.name for slot in slots if isinstance(slot, Symbol))
-                self.problem.sampled.setdefault(family(node), []).append(Template(pattern, fact))
-
-    def _add(self, fact: Node, general: Sequence[Node] | set[Node]) -> bool:
-        """File a fact, under each member that has all of the general indices. False if none has."""
-        filed = False
-        for node in dict.fromkeys(walk(fact)) if general and isinstance(fact, Relation) else ():
-            slots = [slot for slot, _ in _places(node)]
-            if {*general} <= {*slots} and not any(
-                free_names(s) & {*map(family, general)} for s in slots if s not in general
-            ):
-                pattern = tuple(family(slot) if slot in general else slot for slot in slots)
-                assert isinstance(fact, Relation)
-                self.problem.templates.setdefault(family(node), []).append(Template(pattern, fact))
-                filed = True
-        if not filed:
-            self.problem.facts.append(fact)
-        return filed or not general or not {*map(family, general)} & self.census.bound
-
-    def _place_free_indices(self, facts: list[Node]) -> None:
-        """The k of a lone z_k lies in the range over which z is summed."""
-        if not (loose := self.free & (INDEX_LETTERS | self.census.bound) - self.problem.counts):
-            return
-        loose -= {
-            name
-            for fact in self.problem.facts
-            for name in free_names(fact)
-            if not any(isinstance(n, Symbol) and n.sub for n in walk(fact))
-        }
-        spans: dict[tuple[str, int], tuple[Node, ...]] = {}
-        for binder in walk(self.problem.claim, *facts):
-            if (
-                isinstance(binder, Bind)
-                and binder.kind != "int"
-                and len(binder.domain) == 2
-                and binder.kind != "lim"
-            ):
-                for node in walk(binder.body):
-                    for i, (slot, index) in enumerate(_places(node)):
-                        if (
-                            index
-                            and slot == binder.variable
-                            and not free_names(binder.domain[1]) & self.census.bound
-                        ):
-                            spans.setdefault((family(node), i), binder.domain)
-        for node in walk(self.problem.claim):
-            for i, (slot, _) in enumerate(_places(node)):
-                if is_plain(slot) and slot.name in loose and (family(node), i) in spans:
-                    loose.remove(slot.name)
-                    self._between(slot, *spans[family(node), i])
-
-    def _between(self, index: Symbol, low: Node, high: Node) -> None:
-        self.problem.integers.add(index.name)
-        self.problem.facts += parts(membership(index, call("[]", low, high)), "and")
-
-
-def _places(node: Node) -> list[tuple[Node, bool]]:
-    """The indices and arguments of a member, each with whether it is an index."""
-    if isinstance(node, Apply):
-        return [
-            *_places(node.function),
-            *(
-                (
-                    arg.args[0]
-                    if is_matrix(arg) and isinstance(arg, Call) and arg.name == "array"
-                    else arg,
-                    False,
-                )
-                for arg in node.args
-            ),
-        ]
-    return [(index, True) for index in node.sub + node.sup] if isinstance(node, Symbol) else []

@@ -4,18 +4,80 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from symbolic_nll.kernel.problem.distributions import Law
-from symbolic_nll.kernel.problem.primitives import family, lower
-from symbolic_nll.syntax.tree import ZERO, Node, Relation, Symbol, substitute
+from symbolic_nll.kernel.problem.primitives import family, lower, replaced
+from symbolic_nll.syntax.tree import (
+    ZERO,
+    Apply,
+    Call,
+    Node,
+    Relation,
+    Symbol,
+    is_plain,
+    substitute,
+    walk,
+)
 
 
-@dataclass(frozen=True, slots=True)
+def slots_of(node: Node) -> tuple[Node, ...]:
+    """The indices and arguments of a member of a family. An array stands for its name."""
+    if isinstance(node, Apply):
+        return *slots_of(node.function), *map(_named, node.args)
+    return node.sub + node.sup if isinstance(node, Symbol) else ()
+
+
+def _named(node: Node) -> Node:
+    return node.args[0] if isinstance(node, Call) and node.name == "array" else node
+
+
+@dataclass(frozen=True)
 class Template:
-    """A fact for every index or argument. A name in `pattern` matches anything in that place."""
+    """A fact that holds whatever is put for the general names, which `member` shows."""
 
-    pattern: tuple[str | Node, ...]
+    member: Node
+    general: frozenset[str]
     fact: Relation
+
+    @cached_property
+    def pattern(self) -> tuple[str | Node, ...]:
+        """The member's slots, with a name in place of each that is general."""
+        slots = slots_of(self.member)
+        return tuple(s.name if is_plain(s) and s.name in self.general else s for s in slots)
+
+    def at(self, other: Node) -> Node | None:
+        """The fact about another member of the family, if this says anything of it."""
+        values: dict[Node, Node] = {}
+
+        def fits(own: Node, given: Node) -> bool:
+            if is_plain(name := _named(own)) and name.name in self.general:
+                return values.setdefault(name, given) == given
+            own, given = _named(own), _named(given)
+            if not slots_of(own) or family(own) != family(given):
+                return own == given
+            return all(map(fits, _operands(own), _operands(given)))
+
+        if not fits(self.member, other):
+            return None
+        spare = {name: Symbol(f"!{i}") for i, name in enumerate(values)}
+        fact = substitute(self.fact, {**spare})
+        for name, value in values.items():
+            array = any(n != _named(n) == spare[name] for n in walk(fact))
+            fact = (
+                replaced(fact, spare[name], value)
+                if array
+                else substitute(fact, {spare[name]: value})
+            )
+        return fact
+
+
+def _operands(member: Node) -> tuple[Node, ...]:
+    return (
+        (*slots_of(member.function), *member.args)
+        if isinstance(member, Apply)
+        else slots_of(member)
+    )
 
 
 @dataclass
@@ -25,7 +87,9 @@ class Problem:
     claim: Node = ZERO
     facts: list[Node] = field(default_factory=list)
     templates: dict[str, list[Template]] = field(default_factory=dict)
-    sampled: dict[str, list[Template]] = field(default_factory=dict)  # binding on samples only
+    sampled: dict[str, list[Template]] = field(
+        default_factory=dict
+    )  # the same, as samples meet them
     integers: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)  # limits of sums and sizes of arrays
     finite: dict[str, tuple[Node, ...]] = field(default_factory=dict)
