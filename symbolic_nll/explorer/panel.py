@@ -103,7 +103,7 @@ class Explorer:
         if self._scene is None:
             return
         model, prediction, outlier = alike[0], self._scene.prediction, self._scene.readings[-1]
-        labels = np.linspace(-20, 20, 401) if model.is_noise else model.labels(-20, 20, prediction)
+        labels = model.labels(-20, 20, prediction)
         self.prediction = slider("prediction", prediction, model.predictions)
         self.outlier = slider("outlier", outlier, sorted({*labels, outlier}))
         self._data.children = [self.prediction, self.outlier]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from symbolic_nll.errors import Error
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result
+from symbolic_nll.models.wording import capitalised
 from symbolic_nll.syntax.bridge import symbol_named, to_sympy
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Bind, walk
@@ -46,7 +47,7 @@ class Curves:
     def of(cls, result: Result) -> Self:
         model = result.model
         values = {symbol.name: model.example[symbol.name] for symbol in model.parameters}
-        title = model.title[:1].upper() + model.title[1:] or "Your density"
+        title = capitalised(model.title or "your density")
         return cls(title, result, values, admitted(model, model.prediction.name))
 
     def at(self, values: Mapping[str, float]) -> Self:
@@ -64,7 +65,8 @@ class Curves:
 
     @property
     def usual_prediction(self) -> float:
-        return self.result.model.example[self.result.prediction.name]
+        usual = self.result.model.example[self.result.prediction.name]
+        return 2.0 if usual == 1 and 2 in self.predictions else usual  # log 1 would hide a term
 
     @property
     def discrete(self) -> bool:
@@ -110,7 +112,7 @@ class Curves:
 
     def labels(self, low: float, high: float, prediction: float) -> Array:
         """Points of the support between two bounds, enough to draw a curve through."""
-        start, end = self.ends(prediction)
+        start, end = (low, high) if self.is_noise else self.ends(prediction)
         low, high = max(low, start), min(high, end)
         if not self.discrete:
             return np.linspace(low, high, 403)[1:-1]

@@ -90,7 +90,9 @@ class Figure:
                 ncols=len(PENS),
                 frameon=False,
                 borderaxespad=0,
-                handlelength=3.5,
+                handlelength=3,
+                columnspacing=1,
+                fontsize=8.5,
             )
             picture = io.BytesIO()
             canvas.savefig(picture, format=format, dpi=dpi, metadata=_UNDATED.get(format))

@@ -1,7 +1,7 @@
 """The figures that go with noise models, computed from their checked formulas."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -11,6 +11,7 @@ from symbolic_nll.handout.curves import Array, Curves, can_draw
 from symbolic_nll.handout.drawing import PENS, Figure, Mark, Panel, Series
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
+from symbolic_nll.models.wording import capitalised
 
 MAX_READINGS = 1000
 READINGS = (1.2, 1.7, 2.0, 2.2, 2.6, 2.9, 5.6)  # for noise; the last is the outlier
@@ -91,7 +92,7 @@ def scene(
     """With the given readings and prediction where the models allow them, and else usual ones."""
     first = models[0]
     if readings is None or not all(model.allows(readings) for model in models):
-        endless = first.is_noise and np.isinf(first.ends(0)).all()
+        endless = first.is_noise and any(np.isinf(model.ends(0)).all() for model in models)
         quantiles = () if endless else first.quantiles(_SHARES, first.usual_prediction)
         readings = np.array([float(f"{y:.2g}") for y in quantiles] or READINGS)
     if first.is_noise:
@@ -116,6 +117,8 @@ def shapes(scene: Scene) -> Figure:
             labels = model.labels(low.min() - reach, high.max() + reach, centre)
             values = curve(model, labels, centre)
             series.append(Series(labels, values, pen, "stems" if model.discrete else "curve"))
+        if curve is not Curves.density:
+            series = _without_spikes(series)
         panels.append(Panel(title, "residual" if scene.is_noise else "label", (*series,)))
     against = "residual" if scene.is_noise else f"label, for the prediction {_rounded(centre)}"
     caption = (
@@ -125,17 +128,28 @@ def shapes(scene: Scene) -> Figure:
     return Figure(caption, (*panels,), scene.legend)
 
 
+def _without_spikes(series: Sequence[Series]) -> list[Series]:
+    """A curve that runs away is cut off, or it would flatten the others."""
+    sizes = abs(np.concatenate([np.asarray(s.y) for s in series]))
+    limit = 8 * np.quantile([1, *sizes[np.isfinite(sizes)]], 0.75) or np.inf
+    return [replace(s, y=np.where(np.abs(s.y) > limit, np.nan, s.y)) for s in series]
+
+
 def contributions(scene: Scene) -> Figure:
     count = len(scene.readings)
-    every = -(-count * len(scene.models) // 21)
-    ticks = [_rounded(y) * (i % every == 0) for i, y in enumerate(scene.readings)]
+    names = [_rounded(y) for y in scene.readings]
+    every = 1 + max(map(len, names)) * count * len(scene.models) // 70  # characters in a line
+    ticks = [name * ((count - 1 - i) % every == 0) for i, name in enumerate(names)]
+    caption = f"What each reading costs when the prediction is {_rounded(scene.prediction)}."
     panels = []
     for pen, model in enumerate(scene.models):
         losses = model.loss(scene.readings, scene.prediction)
+        if np.isinf(losses).any():
+            caption += f" {model.name}: an impossible reading has an infinite loss, and no bar."
         bars = Series(np.arange(count), np.where(np.isinf(losses), 0, losses), pen, "bars")
-        title = f"{model.result.name or 'loss'}: average {_rounded(losses.mean())}"
-        panels.append(Panel(title[0].upper() + title[1:], "reading", (bars,), ticks=ticks))
-    caption = f"What each reading costs when the prediction is {_rounded(scene.prediction)}."
+        title = capitalised(model.result.name or "loss")
+        below = f"reading (average loss {_rounded(losses.mean())})"
+        panels.append(Panel(title, below, (bars,), ticks=ticks))
     return Figure(caption, (*panels,), scene.legend, one_scale=True)
 
 
@@ -194,7 +208,9 @@ def _window(model: Curves, scene: Scene) -> tuple[float, float]:
     """The predictions whose likelihood is not negligible."""
     readings = scene.readings
     low, high = readings.min() - 10, readings.max() + 10
-    if not model.is_noise:
+    if model.result.model.support.name == "circle":
+        low, high = model.ends(0)
+    elif not model.is_noise:
         low, high = max(min(low, -10), model.predictions[0]), min(high, model.predictions[-1])
     for _ in range(4):  # a far outlier makes the first grids too coarse for the peak
         grid = np.union1d(np.linspace(low, high, 401), np.clip(readings, low, high))

@@ -61,6 +61,16 @@ def test_influence_is_the_pull_of_a_reading(drawn):
     assert absolute.y == pytest.approx(np.sign(absolute.x.round(9)), abs=1e-6)
 
 
+def test_an_infinite_loss_is_not_passed_off_as_zero():
+    assert "infinite loss" in figures("uniform", readings=[0, 100], prediction=0)[0].caption
+
+
+def test_a_runaway_loss_does_not_flatten_its_neighbour():
+    _, gumbel = figures(["laplace", "gumbel"])[-1].panels[1].series
+    assert np.isnan(gumbel.y[0])
+    assert np.nanmax(gumbel.y) < 50
+
+
 def test_pens_differ_in_grey():
     _, dashes, markers = zip(*PENS, strict=True)
     assert len({*dashes}) == len({*markers}) == len(PENS)
