@@ -14,7 +14,7 @@ class Entry:
 
 
 _NORMAL = r"\frac{1}{\sqrt{2\pi\sigma^2}}"
-
+ALIASES = {"normal": "gaussian"}
 CATALOGUE = {
     "gaussian": Entry(
         "Gaussian", _NORMAL + r"\exp(-\frac{(y-\mu)^2}{2\sigma^2})", ("sigma > 0",)

@@ -56,7 +56,7 @@ LIBRARIES = {
 _ORDINARY = (
     "exp log sqrt log1p expm1 sin cos tan sinh cosh tanh floor sign logaddexp maximum minimum"
 )
-_SPECIAL = "erf erfc xlogy xlog1py i0e i1e"
+_SPECIAL = "erf erfc xlogy xlog1py expit i0e i1e"
 _ROUTINES = {
     **{name: f"ARRAYS.{name}(ALL)" for name in _ORDINARY.split()},
     **{name: f"SPECIAL.{name}(ALL)" for name in _SPECIAL.split()},

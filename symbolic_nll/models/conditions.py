@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from symbolic_nll.kernel.queries import holds
 from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
@@ -70,3 +71,11 @@ def follows(condition: Node, known: Sequence[Node]) -> bool:
 
 def conjunction(conditions: Sequence[Node]) -> Node:
     return conditions[0] if len(conditions) == 1 else call("and", *conditions)
+
+
+def asked_for(conditions: Sequence[Node]) -> str:
+    """Missing conditions, and the options that would supply them."""
+    from symbolic_nll.syntax.bridge import to_sympy
+
+    options = " ".join(f'--assume "{to_sympy(condition)}"' for condition in conditions)
+    return f"{' and '.join(map(plain, conditions))}; add {options}"

@@ -154,7 +154,9 @@ def read_family(
     if usual:
         stated.append(substitute(formula(usual), {Symbol("y"): variable}))
 
-    tree, *stated = map(closed, (_right_side(reading.tree), *stated))
+    tree = _right_side(reading.tree)
+    output = None if mentions(tree, mu) else mu
+    tree, *stated = (closed(node, output) for node in (tree, *stated))
     conditions = [part for each in stated for part in plainest(each)]
     while definition := next((c for c in conditions if _defines(c, y, mu, variable)), None):
         assert isinstance(definition, Relation)
@@ -201,13 +203,22 @@ def _right_side(tree: Node) -> Node:
     return tree
 
 
-def closed(node: Node) -> Node:
-    """The formula with e^x, Φ(x) and the like as standard functions. No other may occur."""
-    node = rebuild(node, closed)
+def closed(node: Node, prediction: Symbol | None = None) -> Node:
+    """The formula with e^x, Φ(x) and the like as standard functions.
+
+    No other function may occur, except f(x) for the prediction.
+    """
+    node = rebuild(node, lambda child: closed(child, prediction))
     if isinstance(node, Pow) and node.base == EULER:
         return Call("exp", (node.exponent,))
     if not isinstance(node, Apply):
         return node
+    if (
+        prediction
+        and node.function.name == "f"
+        and [*map(letter_of, free_names(node.args[0]))] == ["x"]
+    ):
+        return prediction
     if name := CUSTOMARY.get((node.function.name, len(node.args))):
         return Call(name, node.args)
     raise Error(

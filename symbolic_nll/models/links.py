@@ -6,19 +6,20 @@ from symbolic_nll.models.family import Family, assembled, closed, unknown
 from symbolic_nll.models.model import is_name
 from symbolic_nll.models.support import SUPPORTS
 from symbolic_nll.models.symbols import indexed, mentions, renamed, rewritten, unused
-from symbolic_nll.models.terms import Term, collected, expanded, terms
+from symbolic_nll.models.terms import Term, negated
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ONE,
     ZERO,
-    Add,
     Call,
+    Div,
     Mul,
     Node,
     Relation,
     Symbol,
+    call,
     rebuild,
     substitute,
 )
@@ -26,8 +27,8 @@ from symbolic_nll.syntax.tree import (
 # The prediction in terms of z. As is customary, a link is named for this map or for its inverse.
 LINKS = {
     "identity": "z",
-    "sigmoid": "exp(z)/(1 + exp(z))",
-    "logit": "exp(z)/(1 + exp(z))",
+    "sigmoid": "sigmoid(z)",
+    "logit": "sigmoid(z)",
     "probit": "normcdf(z)",
     "cloglog": "1 - exp(-exp(z))",
     "softmax": r"\frac{\exp(z)}{\sum_{j=1}^K \exp(z_j)}",
@@ -36,7 +37,7 @@ LINKS = {
     "softplus": "log(1 + exp(z))",
 }
 # With F(-z) = 1 - F(z), either label has the probability F(y z).
-_SYMMETRIC = ("1/(1 + exp(-z))", "normcdf(z)")
+_SYMMETRIC = ("sigmoid(z)", "normcdf(z)")
 _Z = Symbol("z")
 
 
@@ -67,25 +68,17 @@ def linked(family: Family, link: Formula) -> tuple[Family, Relation]:
             raise AssumptionError(
                 f"the link {plain(equation)} is not shown to keep {plain(condition)}"
             )
-    density = _combined(through(family.formula), z)
+    density = _undone(through(family.formula))
     return assembled(density, map(through, kept), family.support.name, family.label, z), equation
 
 
-def _combined(node: Node, z: Symbol) -> Node:
-    """Undo what a link leaves undone: log(exp(z)) is z, and 1 - a/(1 + a) is 1/(1 + a)."""
-    match node := rebuild(node, lambda child: _combined(child, z)):
+def _undone(node: Node) -> Node:
+    """What a log link leaves behind: log(exp(z)) is z, and y/exp(z) is y exp(-z)."""
+    match node := rebuild(node, _undone):
         case Call("log", (Call("exp", (inner,)),)):
             return inner
-        case Call("sigmoid", (inner,)):
-            return substitute(formula(LINKS["sigmoid"]), {_Z: inner})
-        case Add() if mentions(node, z):
-            summands = terms(node)
-            below = {b: p for t in summands for b, p in t.powers if p < 0 and mentions(b, z)}
-            divisor = Term(powers=tuple(below.items()))
-            pieces = [piece for term in summands for piece in expanded(term / divisor)]
-            joined = collected(pieces, lambda _: True)
-            if len(joined) == 1:
-                return (joined[0] * divisor).node
+        case Div(top, Call("exp", (inner,))):
+            return (Term.of(top) * Term.of(call("exp", negated(inner)))).node
     return node
 
 

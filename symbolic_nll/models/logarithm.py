@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbolic_nll.models.conditions import follows
 from symbolic_nll.models.symbols import unfolded
-from symbolic_nll.models.terms import Term, Test, negated, sign, terms, total
+from symbolic_nll.models.terms import Term, Test, collected, expanded, negated, sign, terms, total
 from symbolic_nll.syntax.tree import (
     ONE,
     ZERO,
@@ -17,10 +17,12 @@ from symbolic_nll.syntax.tree import (
     Node,
     Pow,
     Relation,
+    Symbol,
     call,
+    rebuild,
 )
 
-_PRODUCTS_IN_DISGUISE = ("sigmoid", "sech", "pow")
+_PRODUCTS_IN_DISGUISE = ("sech", "pow")
 _COMBINATORIAL = ("gamma", "factorial", "binomial", "beta")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
@@ -120,6 +122,10 @@ class Logarithm:
                 yield from self.opened(factor, weight)
             case Call("cases", args) if self.varies(factor):
                 yield Term.of(Call("cases", tuple(self._branches(args, weight))))
+            case Add() | Call("sigmoid") if self.varies(factor) and (
+                single := _one_fraction(factor)
+            ):
+                yield from self.opened(single.node, weight)
             case Call(name) if name in _PRODUCTS_IN_DISGUISE and self.varies(factor):
                 yield from self.opened(unfolded(factor), weight)
             case Div(top, bottom) if weight.coefficient < 0:
@@ -145,6 +151,27 @@ class Logarithm:
             match test:
                 case (Relation(op, left, right),) if op in _OPPOSITE:
                     passed.append(Relation(_OPPOSITE[op], left, right))
+
+
+def _one_fraction(node: Node) -> Term | None:
+    """A sum that is a single term over its common denominator: 1 - a/(1 + a) is 1/(1 + a)."""
+    summands = terms(_without_sigmoids(node))
+    below = {base: power for term in summands for base, power in term.powers if power < 0}
+    divisor = Term(powers=tuple(below.items()))
+    joined = collected((p for term in summands for p in expanded(term / divisor)), lambda _: True)
+    return joined[0] * divisor if len(joined) == 1 else None
+
+
+def _without_sigmoids(node: Node) -> Node:
+    """Of a symbol it is written with exp(z), so that both labels share the term log(1 + exp(z))."""
+    match node:
+        case Call("sigmoid", (Symbol() as z,)):
+            return Div(call("exp", z), Add((ONE, call("exp", z))))
+        case Call("sigmoid"):
+            return unfolded(node)
+        case Add() | Neg():
+            return rebuild(node, _without_sigmoids)
+    return node
 
 
 def _stands_apart(factor: Node) -> bool:

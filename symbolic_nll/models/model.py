@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symbolic_nll.errors import AssumptionError, Error
-from symbolic_nll.models.catalogue import CATALOGUE
+from symbolic_nll.models.catalogue import ALIASES, CATALOGUE
 from symbolic_nll.models.family import Conditions, Family, listed, read_family, unknown
 from symbolic_nll.models.points import admits, points
 from symbolic_nll.models.support import Support
@@ -48,7 +48,7 @@ class NoiseModel:
         elif is_name(density):
             if support or residual:
                 raise Error(f"a built-in model has its own support and variables: {density}")
-            key = key_among("built-in model", density, CATALOGUE)
+            key = key_among("built-in model", ALIASES.get(density.lower(), density), CATALOGUE)
             self.name, self.title = name or key, name or CATALOGUE[key].title
             family = _built_in(key, assume, label, prediction)
         else:
@@ -158,7 +158,9 @@ class NoiseModel:
 
 def is_name(source: Formula) -> bool:
     """No density is a single word."""
-    return isinstance(source, str) and bool(re.fullmatch(r"[A-Za-z]{2,}([ _-][A-Za-z]+)*", source))
+    return isinstance(source, str) and bool(
+        re.fullmatch(r"[A-Za-z][A-Za-z']+([ _-][A-Za-z]+)*", source)
+    )
 
 
 def key_among(kind: str, name: str, keys: Collection[str]) -> str:

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from symbolic_nll.errors import NotADensityError
-from symbolic_nll.models.conditions import is_endless
+from symbolic_nll.errors import AssumptionError, NotADensityError
+from symbolic_nll.kernel.decide import decide
+from symbolic_nll.models.conditions import asked_for, is_endless
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.integrals import confirmed, guesses
 from symbolic_nll.models.scan import divergence
@@ -33,6 +34,8 @@ def mass_of(family: Family) -> Node:
         moved = family.with_values({family.label: t})
         mass = moved.support.total(moved.formula)
     if found := confirmed(mass, guesses(mass, known), known):
+        if unmet := [c for c in found.conditions if decide(c, known).counterexample]:
+            raise AssumptionError(f"the mass is finite only if {asked_for(unmet)}")
         return found.value
     if fault := divergence(family):
         raise NotADensityError(f"{plain(family.formula)} cannot be normalised: {fault}")

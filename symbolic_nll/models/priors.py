@@ -37,5 +37,7 @@ class Prior:
         if not family.is_additive:
             raise Error(f"a prior is centred on 0, and {plain(family.formula)} has no centre")
         parts = split(family)
+        if parts.walls:
+            raise Error("a prior that rules some weights out gives a constraint, and no penalty")
         loss = recognised(parts.loss, family)
         return Prior(model.title, family, parts, _PENALTIES.get(loss.name, "") if loss else "")

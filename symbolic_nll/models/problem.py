@@ -10,6 +10,7 @@ from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.split import Split
 from symbolic_nll.models.symbols import named
 from symbolic_nll.models.terms import Term
+from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
@@ -43,9 +44,9 @@ class Problem:
 
 
 def parameters_named(names: Iterable[str] | str, family: Family) -> tuple[Symbol, ...]:
-    symbols = tuple(
-        dict.fromkeys(named(name.strip()) for t in listed(names) for name in t.split(","))
-    )
+    bold = {Symbol(without_bold(p.name), p.sub): p for p in family.parameters}
+    typed = (named(name.strip()) for text in listed(names) for name in text.split(","))
+    symbols = tuple(dict.fromkeys(bold.get(symbol, symbol) for symbol in typed))
     for symbol in symbols:
         if symbol not in family.parameters:
             others = ", ".join(map(plain, family.parameters)) or "none"

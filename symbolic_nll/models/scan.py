@@ -47,7 +47,8 @@ def evaluator(node: Node, family: Family) -> Evaluator:
     names = {name: getattr(context, name) for name in dir(mpmath) if hasattr(context, name)}
     symbols = (family.label, family.prediction, *family.parameters)
     arguments = [*map(family.to_sympy, symbols)]
-    function = sympy.lambdify(arguments, family.to_sympy(node), [names, "mpmath"], dummify=True)
+    expression = family.to_sympy(node).xreplace({sympy.zoo: sympy.I})  # 1/0 has no real value
+    function = sympy.lambdify(arguments, expression, [names, "mpmath"], dummify=True)
 
     def value_at(point: Point) -> Any:
         # Enough digits to tell y from y + 1, however large or small y is.

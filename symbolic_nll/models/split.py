@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide
-from symbolic_nll.models.conditions import conjunction, follows, plainest
+from symbolic_nll.models.conditions import asked_for, conjunction, follows, plainest
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.logarithm import Logarithm, without_walls
 from symbolic_nll.models.symbols import free_symbols, mentions
@@ -25,7 +25,6 @@ from symbolic_nll.models.terms import (
     terms,
     total,
 )
-from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
@@ -83,9 +82,9 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
         for factor, power in logarithm.factors(density)
     ]
     opened = list(logarithm.opened(density, minus))
-    for need in logarithm.needs:
-        if not mentions(need, family.label) and decide(need, family.conditions).counterexample:
-            raise _missing(need, family)
+    about_parameters = (need for need in logarithm.needs if not mentions(need, family.label))
+    if unmet := [n for n in about_parameters if decide(n, family.conditions).counterexample]:
+        raise _missing(unmet, family)
     constant, loss = splitter.separated(opened)
     scale, loss = splitter.scaled(loss)
     limits = (*family.support.conditions, *walls)
@@ -100,18 +99,11 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     )
 
 
-def _missing(need: Node, family: Family) -> AssumptionError:
+def _missing(needs: Sequence[Node], family: Family) -> AssumptionError:
     bounded = free_symbols(*family.conditions)
-    signs = [Relation(">", s, ZERO) for s in free_symbols(need) if s not in bounded]
-    wanted = signs if follows(need, [*family.known, *signs]) else [need]
-    return AssumptionError(f"taking the log needs {plain(need)}; add {as_options(wanted)}")
-
-
-def as_options(conditions: Sequence[Node]) -> str:
-    """Conditions as they would be typed on the command line."""
-    from symbolic_nll.syntax.bridge import to_sympy
-
-    return " ".join(f'--assume "{to_sympy(condition)}"' for condition in conditions)
+    signs = [Relation(">", s, ZERO) for s in free_symbols(*needs) if s not in bounded]
+    wanted = signs if follows(conjunction(needs), [*family.known, *signs]) else needs
+    return AssumptionError(f"taking the log needs {asked_for(wanted)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,8 +170,9 @@ class _Splitter:
     def _scaled_together(self, sums: Sequence[Sequence[Term]]) -> tuple[Term, list[list[Term]]]:
         exposed = [[self._exposed(term) for term in summands] for summands in sums]
         shared = common([term for summands in exposed for term in summands])
-        positive = shared.part(lambda f: self.is_fixed(f) and sign(f, self.known) > 0)
-        scale = Term(shared.coefficient) * positive
+        factors = (Term(powers=(pair,)) for pair in shared.part(self.is_fixed).powers)
+        positive = (Term(Fraction(sign(f.node, self.known))) * f for f in factors)
+        scale = Term(shared.coefficient) * product(f for f in positive if f.coefficient)
         if scale == Term():
             return scale, [list(summands) for summands in sums]
         rests = [[term / scale for term in summands] for summands in exposed]
@@ -233,7 +226,12 @@ def _with_cosh(summands: list[Term]) -> list[Term]:
     """log(1 + exp(u)) - u/2 is log cosh(u/2) + log 2, which shows that the loss is even."""
     for term in summands:
         match term.part(is_log).powers:
-            case ((Call("log", (Add((one, Call("exp", (u,)))),)) as log, 1),) if one == ONE:
+            case (
+                (
+                    Call("log", (Add((one, Call("exp", (u,))) | (Call("exp", (u,)), one)),)) as log,
+                    1,
+                ),
+            ) if one == ONE:
                 weight, half = term / Term.of(log), Term.of(u) / Term.of(TWO)
                 if (linear := -weight * half) in summands:
                     even = call("cosh", (half if half.coefficient > 0 else -half).node)

@@ -40,6 +40,8 @@ def stable(node: Node, family: Family) -> Node:
     match node:
         case Call("log", (inner,)):
             return _log(inner, family)
+        case Call("sigmoid", (inner,)):
+            return routine("expit", stable(inner, family))
         case Call("softplus" | "loggamma" | "log1p"):
             return stable(unfolded(node), family)
         case Call("gamma" | "factorial" | "beta" | "binomial") if mentions(node, family.label):
@@ -86,7 +88,7 @@ def _log(node: Node, family: Family) -> Node:
             return Add((again(inner), call("log", routine(f"i{order}e", again(inner)))))
         case Call("normcdf", (inner,)):
             return routine("logcdf", again(inner))
-        case Call("erfc"):
+        case Call("erfc" | "sigmoid"):
             return _log(unfolded(node), family)
         case Call("det", (matrix,)):
             return routine("logdet", matrix)

@@ -51,7 +51,8 @@ class Term:
             case Div(top, bottom) if (divisor := Term.of(bottom)).coefficient:
                 return Term.of(top) / divisor
             case Pow(base, Number(power)) if power.denominator == 1 and 0 < power <= MAX_POWER:
-                return Term(powers=((base, int(power)),))
+                whole = Term.of(base) if isinstance(base, Number) else Term(powers=((base, 1),))
+                return whole ** int(power)
             case Add(members) if all(isinstance(member, Neg) for member in members):
                 return -Term.of(negated(node))
         return Term(powers=((node, 1),))

@@ -8,11 +8,12 @@ from symbolic_nll.errors import AssumptionError, NotADensityError
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import closed_form, estimates, holds
 from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.models.conditions import asked_for
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.logarithm import without_walls
 from symbolic_nll.models.scan import at_point, divergence, negative_point, written
-from symbolic_nll.models.split import as_options
 from symbolic_nll.models.symbols import free_symbols
+from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -29,22 +30,37 @@ def checked(family: Family) -> tuple[Verdict, Verdict]:
     """The verdicts on sign and mass. What is no density is refused, with the evidence."""
     try:
         return _verdicts(family)
-    except NotADensityError:
-        bounded = free_symbols(*family.conditions)
-        free = [s for s in (*family.parameters, family.prediction) if s not in bounded]
-        signs: list[Node] = [Relation(">", symbol, ZERO) for symbol in free]
-        if not signs or not _is_density(family, signs):
+    except NotADensityError as refusal:
+        if signs := _remedy(family, [(">", ZERO)]):
+            raise AssumptionError(f"this is a density only if {asked_for(signs)}") from None
+        if bounds := _remedy(family, [(">", ZERO), ("<", ONE)]):
+            raise NotADensityError(f"{refusal}; it is one if {asked_for(bounds)}") from None
+        if family.support.conditions or family.is_additive:
             raise
-    for condition in reversed(signs.copy()):
-        fewer = [other for other in signs if other != condition]
-        signs = fewer if _is_density(family, fewer) else signs
-    needed = " and ".join(map(plain, signs))
-    raise AssumptionError(f"this is a density only if {needed}; add {as_options(signs)}")
+        advice = (
+            f"{plain(family.label)} ranges over all real numbers unless --support says otherwise"
+        )
+        raise NotADensityError(f"{refusal}; {advice}") from None
+
+
+def _remedy(family: Family, bounds: Sequence[tuple[str, Node]]) -> list[Node]:
+    """The fewest such bounds, on symbols that have no condition yet, that make it a density."""
+    bounded = free_symbols(*family.conditions)
+    free = [s for s in (*family.parameters, family.prediction) if s not in bounded]
+    free = free[:-1] if family.is_additive and family.prediction in free else free
+    kept: list[Node] = [Relation(op, symbol, end) for symbol in free for op, end in bounds]
+    if not kept or not _is_density(family, kept):
+        return []
+    for condition in reversed(kept.copy()):
+        fewer = [other for other in kept if other != condition]
+        kept = fewer if fewer and _is_density(family, fewer) else kept
+    return kept
 
 
 def _is_density(family: Family, extra: Sequence[Node]) -> bool:
     with suppress(NotADensityError):
-        return bool(_verdicts(replace(family, conditions=(*family.conditions, *extra))))
+        _, mass = _verdicts(replace(family, conditions=(*family.conditions, *extra)))
+        return mass.status in (Status.PROVED, Status.TESTED)
     return False
 
 
@@ -86,8 +102,7 @@ def _checked_mass(family: Family) -> Verdict:
     if form and (
         unmet := [c for c in form.conditions if decide(c, family.conditions).counterexample]
     ):
-        needed = " and ".join(map(plain, unmet))
-        raise _refusal(family, f"its mass is finite only if {needed}; add {as_options(unmet)}")
+        raise _refusal(family, f"its mass is finite only if {asked_for(unmet)}")
     return verdict
 
 
@@ -97,7 +112,9 @@ def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
 
         found = example.left + f" at {example.where}" * bool(example.point)
         for value, _ in from_table(mass, family.conditions):
-            return f"its mass is {plain(value)}" + f", which is {found}" * bool(free_symbols(value))
+            return f"its mass is {plain(value)}" + f", which is {found}" * bool(
+                Term.of(value).powers
+            )
         return f"its mass is {found}"
     if verdict.status is not Status.TESTED:
         for point, estimate in estimates(mass, family.conditions):
