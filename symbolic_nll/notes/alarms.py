@@ -3,35 +3,24 @@
 The kernel takes undefined names to be free and unrelated. An author seldom means them so.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import islice
 
 from symbolic_nll.kernel.verdict import Hint, Status, Verdict
-from symbolic_nll.notes import conventions
+from symbolic_nll.notes import doubts
 from symbolic_nll.notes.context import HEAD_ONLY, Attempt, fullest, holds
 from symbolic_nll.notes.integrands import integrands
-from symbolic_nll.notes.names import is_moment, is_name, unknowns
+from symbolic_nll.notes.names import identity, unknowns
 from symbolic_nll.notes.situation import Standing
 from symbolic_nll.proof.slips import edits
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import (
-    OPTIMA,
-    Apply,
-    Bind,
-    Call,
-    Derivative,
-    Node,
-    Number,
-    Relation,
-    Symbol,
-    walk,
-)
+from symbolic_nll.syntax.tree import Apply, Bind, Node, Relation, Symbol, walk
 
 MAX_EDITS = 120
-_ESTIMATES = (r"\hat", r"\bar", r"\tilde")
 
 
 @dataclass(frozen=True)
@@ -64,44 +53,40 @@ class Suspect:
         hint = self._slip(candidates, signs=True)
         doubt = None if hint else self._unless(attempt, refutation)
         if not hint and not doubt:
-            hint = self._slip(candidates, signs=False)
+            hint = (
+                None if self.standing is Standing.SIMILAR else self._slip(candidates, signs=False)
+            )
             doubt = None if hint else self._needs_an_edit(attempt)
-        if doubt := doubt or self._other_reading(attempt):
+        if (
+            doubt := doubt
+            or next(doubts.of_notation(attempt), None)
+            or self._other_reading(attempt)
+        ):
             return Verdict(Status.UNDECIDED, doubt)
         return replace(refutation, reason="", find_hint=lambda: hint)
 
-    def _slip(self, attempts: Iterable[Attempt], *, signs: bool) -> Hint | None:
+    def _slip(self, attempts: Collection[Attempt], *, signs: bool) -> Hint | None:
         """One small edit that proves the link. A wrong sign is a slip whatever else is unknown."""
-        for hint, tree in islice(edits(self.reading), MAX_EDITS):
+        attempts = [attempt for attempt in attempts if not (signs and _has_a_stray(attempt))]
+        for hint, tree in islice(edits(self.reading), MAX_EDITS if attempts else 0):
             if signs and hint.edit != "sign":
                 break
-            wanted = (hint.edit == "sign") == signs
-            if (
-                wanted
-                and isinstance(tree, Relation)
-                and any(a.of(tree).is_provable for a in attempts)
-            ):
-                return hint
+            if (hint.edit == "sign") == signs and isinstance(tree, Relation):
+                for attempt in attempts:
+                    edited = attempt.of(tree)
+                    # f(x - y) = f(y - x) is a property of f, and no slip in its argument.
+                    same = doubts.applications(edited.tree) == doubts.applications(attempt.tree)
+                    if same and edited.is_provable:
+                        return hint
         return None
 
     def _unless(self, attempt: Attempt, refutation: Verdict) -> str | None:
         """What else the author may know or mean."""
-        context = attempt.context
         if not any(map(_is_closed, self.attempts)) and not self.is_bridged():
             return _unrelated(attempt)
         if self.loose:
             return "may hold only up to a constant"
-        if _is_rounded(attempt.tree, refutation):
-            return "holds only up to rounding"
-        for other in conventions.other_bases(attempt.tree):
-            if replace(attempt, tree=other).is_provable:
-                return "holds if log is not the natural logarithm; write its base"
-        for facts in conventions.hidden_assumptions(
-            attempt.tree, context.shapes, context.speaks_of_labels
-        ):
-            if attempt.supposing(facts).is_provable:
-                return f"holds if {' and '.join(map(plain, facts))}; if that is meant, assume it"
-        return None
+        return next(doubts.of_custom(attempt, refutation), None)
 
     def _needs_an_edit(self, attempt: Attempt) -> str | None:
         """Why a counterexample alone is not enough here."""
@@ -114,9 +99,7 @@ class Suspect:
         names = unknowns(attempt.tree)
         if any(tie & names and len(tie - names) < 2 for tie in self.ties):
             return "false unless an earlier equation ties its unknowns together; assume that one"
-        for node in _special(attempt.tree):
-            return f"false for an arbitrary {plain(node)}; define it, or assume what is known of it"
-        return None
+        return next(doubts.of_special_names(attempt.tree), None)
 
     def _other_reading(self, attempt: Attempt) -> str | None:
         for other in self.reading.alternatives(settled_too=True):
@@ -133,15 +116,33 @@ def _refutation(attempt: Attempt) -> Verdict | None:
 
 
 def _sides(attempt: Attempt) -> tuple[set[Node], set[Node]]:
-    if attempt.given:
-        return set().union(*map(unknowns, attempt.given)), unknowns(attempt.tree)
-    return unknowns(attempt.tree.left), unknowns(attempt.tree.right)
+    """The unknowns before and after the step. Counts and identity matrices come and go freely."""
+    tree, given = attempt.tree, attempt.given
+    before, after = (given, (tree,)) if given else ((tree.left,), (tree.right,))
+    nodes = list(walk(tree, *given))
+    neutral = {
+        n.domain[-1]
+        for n in nodes
+        if isinstance(n, Bind) and n.kind in ("sum", "prod") and n.domain[1:]
+    }
+    neutral |= {n for n in nodes if isinstance(n, Symbol) and letter_of(n.name) == "I"}
+    return set().union(*map(unknowns, before)) - neutral, set().union(
+        *map(unknowns, after)
+    ) - neutral
 
 
 def _is_closed(attempt: Attempt) -> bool:
     """Whether both sides speak of the same unknowns, so that none was put in from outside."""
     before, after = _sides(attempt)
     return before == after
+
+
+def _has_a_stray(attempt: Attempt) -> bool:
+    """A symbol that stands only once cannot cancel, whatever the signs."""
+    counts = Counter(
+        identity(n) for n in walk(attempt.tree, *attempt.given) if isinstance(n, Symbol)
+    )
+    return any(counts[name] == 1 for name in unknowns(attempt.tree))
 
 
 def _unrelated(attempt: Attempt) -> str:
@@ -151,33 +152,3 @@ def _unrelated(attempt: Attempt) -> str:
         return "not true for all values; if it is a premise, assume it"
     listed = ", ".join(names[:4]) + ", …" * (len(names) > 4)
     return f"rests on something about {listed} that was not read; define or assume it"
-
-
-def _special(tree: Node) -> Iterator[Node]:
-    """What has properties that go without saying: densities, moments, estimates, derivatives."""
-    for node in walk(tree):
-        match node:
-            case Symbol(name) if name.startswith(_ESTIMATES) or "^{*}" in name:
-                yield node
-            case Derivative(body) if is_name(body):
-                yield node
-            case Bind(domain=(Call("set"),)):
-                continue
-            case Bind(kind, variable) if kind in OPTIMA:
-                yield variable
-            case Bind(body=body):
-                yield from (n.function for n in walk(body) if isinstance(n, Apply))
-            case _ if is_moment(node):
-                yield node
-
-
-def _is_rounded(tree: Node, refutation: Verdict) -> bool:
-    example = refutation.counterexample
-    places = [n.places for n in walk(tree) if isinstance(n, Number) and n.places]
-    if not places or not example:
-        return False
-    try:
-        left, right = Fraction(example.left), Fraction(example.right)
-    except ValueError:
-        return True
-    return abs(left - right) <= Fraction(1, 10 ** min(places)) + abs(right) / 20

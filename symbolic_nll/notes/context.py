@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symbolic_nll.errors import AssumptionError
-from symbolic_nll.kernel.decide import decide
+from symbolic_nll.kernel.decide import decide, provable
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.conditions import Conditions
 from symbolic_nll.notes.conventions import as_meant
 from symbolic_nll.notes.definitions import MAX_DEPTH, UNSURE, Definitions, Unfolding
 from symbolic_nll.notes.equations import Equations
 from symbolic_nll.notes.names import unknowns, without_hats
-from symbolic_nll.notes.screening import provable
 from symbolic_nll.notes.shapes import Shapes
 from symbolic_nll.syntax.tree import ZERO, Node, Relation, subtract
 

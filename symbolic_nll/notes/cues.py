@@ -9,8 +9,8 @@ def _any(words: str) -> re.Pattern[str]:
 
 _STATEMENTS = "theorem|claim|lemma|proposition|corollary"
 STRUCTURE = re.compile(
-    rf"""(?P<proof>(?:^[\s#*_>]*|\\(?:begin|textbf|text|emph|textit|paragraph)\{{|prf:|\{{\.?)proof\b)
-    | (?P<theorem>(?:^[\s#*_>]*|\\(?:begin|textbf|text|paragraph)\{{|prf:|\{{\#)
+    rf"""(?P<proof>(?:^[ \t\#*_>]*|\\(?:begin|textbf|text|emph|textit|paragraph)\{{|prf:|\{{\.?)proof\b)
+    | (?P<theorem>(?:^[ \t\#*_>]*|\\(?:begin|textbf|text|paragraph)\{{|prf:|\{{\#)
         (?:{_STATEMENTS}|thm|lem|prop|cor)(?![a-z]))
     | (?P<end>\\end\{{proof\}}|\\qed|∎|\bq\.?e\.?d\b|(?:proving|proves|completes)\ the\ (?:claim|proof))
     | (?P<heading>^\#+[ ]|^(?:===+|---+)[ ]*$|<h[1-4]\b
@@ -23,11 +23,16 @@ SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)[.?!](?=\s|$)|\\
 EXPLAINS = re.compile(r"[\s,.]*(?:[Ww]here|[Hh]ere|with(?! respect)|in which)\b")
 SETS_UP = _any(r"let\b|assum|suppos|defin|denot|consider|where\b|given an?\b|follow(?:s|ing) an?\b")
 CONCLUDES = _any(r"then\b|thus\b|hence\b")
-DERIVES = _any(
-    r"gives?\b|giving|yield|becomes?\b|reads\b|we (?:\w+ )?(?:get|have|obtain|find|arrive)|simplif"
-    r"|rewrit|rearrang|expand|develop|reduces|thus\b|hence\b|therefore|so\b|leads to|plug|substitut"
-    r"|combin|collect|regroup|equivalent"
+_REWRITES = (
+    r"becomes?\b|reads\b|we (?:\w+ )?(?:get|obtain|arrive)|simplif|rewrit|rearrang|expand|develop"
+    r"|reduces|plug|substitut|combin|collect|regroup|equivalent|(?:this|which) (?:gives|yields)"
 )
+_DERIVES = rf"{_REWRITES}|gives?\b|giving|yield|we (?:\w+ )?(?:have|find)|thus\b|hence\b|therefore|so\b|leads to"
+REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
+ASSERTS = _any(
+    rf"{_DERIVES}|identit|recall|note\b|notice|observe|since|because|us(?:e|ing)\b|then\b|fact\b|know"
+)
+SOLVES = _any(r"solv|solution|root|holds? (?:only|if|when|for)|if\b|when")
 NEW_CASE = _any(
     r"if\b|when\b|case|instead|suppos|let\b|defin|consider|assum|example|another|alternativ|other\b"
     r"|similar|likewise|ignor|drop|omit|discard|neglect|up to|constant|scal|normali[sz]|approxim"
@@ -35,7 +40,7 @@ NEW_CASE = _any(
 )
 POSES = _any(
     r"if\b|when|solv|set(?:ting)?\b|suppos|assum|such that|so that|constrain|condition|equat|satisf"
-    r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin|match|model"
+    r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin|match|model|solution|boundar|intersect"
 )
 DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")

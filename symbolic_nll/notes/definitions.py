@@ -10,10 +10,13 @@ from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.names import identity, is_index, is_name, is_probability, without_hats
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
+    Add,
     Apply,
     Bind,
     Call,
     Derivative,
+    Div,
+    Mul,
     Neg,
     Node,
     Pow,
@@ -72,7 +75,7 @@ class Definition:
 class Definitions:
     def __init__(self) -> None:
         self._table: dict[Hashable, Definition] = {}
-        self._headed: dict[Node, Node] = {}
+        self._headed: dict[Node, Apply] = {}
         self.functions: set[str] = set()  # names that stand for functions, also where they are bare
 
     def define(self, form: Form, *, fixed: bool = False) -> Definition:
@@ -123,6 +126,11 @@ class Definitions:
                     if all(map(_runs, sub + sup))
                     else None
                 )
+            case Apply(head, (Add() | Div() | Mul() | Neg(),), "", ()) if is_probability(node):
+                last = self._headed.get(head)  # q(y - m) does not say which q it is
+                return (
+                    self._look_up(last) if last and len(last.args) == 1 and last != node else None
+                )
             case Apply(args=args):
                 plain = tuple(
                     Symbol(a.name) if isinstance(a, Symbol) and _is_datum(a) else a for a in args
@@ -146,7 +154,7 @@ class Definitions:
     def applied(self, node: Node) -> Node:
         """The L of ∂L/∂w is the L(w) that was defined."""
         bare = isinstance(node, Symbol) and not self.find(node)
-        return self._headed.get(node, node) if bare else node
+        return self._headed[node] if bare and node in self._headed else node
 
     def _key(self, form: Form) -> Hashable:
         """A name with parameters has a key that its other instances share; any other is its own."""
@@ -232,7 +240,7 @@ class Unfolding:
         match node:
             case Bind("at", variable, (point,), body):
                 inner = self._unfold(body, held | {variable}, varying | free_names(variable), path)
-                return Bind("at", variable, (self._unfold(point, held, varying, path),), inner)
+                return _at(variable, self._unfold(point, held, varying, path), inner)
             case Bind(variable=variable):
                 held |= set(parts(variable, "tuple"))
                 varying |= free_names(variable)
@@ -283,6 +291,12 @@ class Unfolding:
             passed = {old: self._unfold(new, held, varying, path) for old, new in arguments.items()}
             return substitute(value, passed) if passed else value
         return None
+
+
+def _at(variable: Node, point: Node, body: Node) -> Node:
+    if any(isinstance(node, Derivative) for node in walk(body)):
+        return Bind("at", variable, (point,), body)
+    return substitute(body, {variable: point})
 
 
 def _at_an_estimate(body: Node, variable: Node) -> Node | None:

@@ -24,7 +24,7 @@ from symbolic_nll.notes.names import (
 from symbolic_nll.notes.situation import Situation, Standing
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol
+from symbolic_nll.syntax.tree import Apply, Bind, Derivative, Node, Relation, Symbol, walk
 
 PREMISE = Verdict(Status.DEFINITION, "a premise")
 
@@ -238,7 +238,11 @@ class Equality:
 
     def _suspect(self, attempts: Sequence[Attempt], standing: Standing) -> Suspect:
         ties = self.equations.ties(self.statement.block)
-        loose = bool(cues.DROPS.search(self.statement.sentence))
+        claims = [link.claim for link in self.at.links[:1] if link.claim]
+        indefinite = any(
+            isinstance(n, Bind) and n.kind == "int" and not n.domain for n in walk(*claims)
+        )
+        loose = indefinite or bool(cues.DROPS.search(self.statement.sentence))
         return Suspect(self.at.reading, attempts, standing, ties, loose, self._is_bridged)
 
     def _is_bridged(self) -> bool:

@@ -6,6 +6,7 @@ If c·f = k·g everywhere, with f positive and c ≠ k, then c∫f ≠ k∫g whe
 from dataclasses import replace
 
 from symbolic_nll.notes.context import Attempt
+from symbolic_nll.notes.names import factors
 from symbolic_nll.syntax.tree import (
     ZERO,
     Bind,
@@ -44,16 +45,9 @@ def integrands(attempt: Attempt) -> Attempt | None:
     )
 
 
-def _factors(node: Node) -> list[Node]:
-    match node:
-        case Mul(factors) | Call("dot", factors):
-            return [part for factor in factors for part in _factors(factor)]
-    return [node]
-
-
 def _integral(side: Node) -> Bind | None:
     """The side as one integral, with the factors before it moved inside."""
-    *outside, last = _factors(side)
+    *outside, last = factors(side)
     if not isinstance(last, Bind) or last.kind != "int":
         return None
     if any(free_names(last.variable) & free_names(factor) for factor in outside):
@@ -70,8 +64,8 @@ def _keeps_its_sign(node: Node, x: Symbol, from_zero: bool) -> bool:
         case Pow(base, exponent):
             # A power with a real exponent is only defined where its base is positive.
             return bool(free_names(exponent) - set("nmk")) or _keeps_its_sign(base, x, from_zero)
-        case Mul(factors) | Call("dot", factors):
-            return all(_keeps_its_sign(factor, x, from_zero) for factor in factors)
+        case Mul() | Call("dot"):
+            return all(_keeps_its_sign(factor, x, from_zero) for factor in factors(node))
         case Div(top, bottom):
             return all(_keeps_its_sign(part, x, from_zero) for part in (top, bottom))
         case Neg(operand):

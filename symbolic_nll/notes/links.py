@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -66,27 +65,24 @@ class Reader:
         """See how the whole section uses its names, before anything in it is read in earnest."""
         self.notation = _Names(introduced=self.notation.introduced)
         self._objective = None
-        for text in given:
-            self._survey(text)
-        for item in section.items:
-            if isinstance(item, Mark):
-                if item.kind in ("assume", "define"):
-                    self._survey(item.text.string)
-            elif item.chain.signs or not item.inline:
-                for member in item.chain.members:
-                    self._survey(member.string)
-                self._introduce(item.chain.members[0].string * bool(item.chain.signs))
-            elif re.search("function|density", kind_of(item)):
-                self._introduce(item.chain.members[0].string + "(x)")
-
-    def _survey(self, text: str) -> None:
-        with suppress(ParseError):
-            read([text], self.notation)
-            self._introduce(text.partition("=")[0] * ("=" in text))
-
-    def _introduce(self, text: str) -> None:
-        if isinstance(applied := tree_of(text), Apply):
-            self.notation.introduced.add(key_of(applied.function))
+        comments = (
+            i for i in section.items if isinstance(i, Mark) and i.kind in ("assume", "define")
+        )
+        told = [*given, *(comment.text.string for comment in comments)]
+        statements = [item for item in section.items if isinstance(item, Statement)]
+        heads = [text.partition("=")[0] for text in told if "=" in text]
+        for statement in statements:
+            first = statement.chain.members[0].string
+            if statement.chain.signs:
+                heads.append(first)
+            elif statement.inline and re.search("function|density", kind_of(statement)):
+                heads.append(f"{first}(x)")
+        for applied in map(tree_of, heads):
+            if isinstance(applied, Apply):
+                self.notation.introduced.add(key_of(applied.function))
+        formulas = (s.chain.members for s in statements if s.chain.signs or not s.inline)
+        for text in (*told, *(member.string for members in formulas for member in members)):
+            self._read(text)
 
     def links(self, statement: Statement) -> list[Link]:
         members, signs = list(statement.chain.members), statement.chain.signs

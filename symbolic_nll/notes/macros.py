@@ -46,7 +46,7 @@ class Macros:
     """The macros in force. `expand` adds those that its text defines or inputs."""
 
     folder: Path
-    table: dict[str, Macro] = field(default_factory=lambda: dict(_customary()))
+    table: dict[str, Macro] = field(default_factory=lambda: _starting_table())
     _read: set[Path] = field(default_factory=set)
     _growth: int = 0
 
@@ -117,6 +117,10 @@ class Macros:
         else:
             return False
         return True
+
+
+def _starting_table() -> dict[str, Macro]:
+    return dict(_customary())
 
 
 @cache

@@ -14,6 +14,7 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Derivative,
+    Mul,
     Neg,
     Node,
     Number,
@@ -60,9 +61,7 @@ def is_index(node: Node) -> bool:
 
 def is_probability(node: Apply) -> bool:
     """p(x) and p(y) are different functions: their arguments say which is meant."""
-    return letter_of(node.function.name) in ("p", "P", "q", "Pr") and not (
-        node.function.name == "q" and not node.separators and not isinstance(node.args[0], Symbol)
-    )
+    return letter_of(node.function.name) in ("p", "P", "q", "Pr")
 
 
 def identity(symbol: Symbol) -> Symbol:
@@ -91,6 +90,8 @@ def unknowns(node: Node, bound: frozenset[Node] = frozenset()) -> set[Node]:
             function = Apply(identity(head), letters, separators + "," * len(args))
             values = (arg.right if isinstance(arg, Relation) else arg for arg in args)
             return {function}.union(*(unknowns(value, bound) for value in values))
+        case Pow(base, Symbol("T")):
+            return unknowns(base, bound)
         case Derivative(body) if is_name(body):
             return {node}
         case Call() if is_moment(node):
@@ -116,6 +117,13 @@ def is_collection(node: Node) -> bool:
         isinstance(n, Call) and n.name in ("set", "tuple", "integers")
         for n in (node, *children(node)[:1])
     )
+
+
+def factors(node: Node) -> list[Node]:
+    match node:
+        case Mul(members) | Call("dot", members):
+            return [part for member in members for part in factors(member)]
+    return [node]
 
 
 def is_zero(node: Node) -> bool:

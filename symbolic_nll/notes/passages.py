@@ -130,21 +130,29 @@ def _formula(
             return None
         return Passage("inline", text[start : found.end()]), found.end() + 1
     closer = _CLOSERS.get(opener[0]) or rf"\end{{{opener['environment']}}}"
-    end = string.find(closer, start, start + MAX_FORMULA)
+    end, closed = _extent(string, start, opener[0], closer)
     if opener.lastgroup == "comment":
-        return (Passage("comment", text[start:end]), end + 1) if end >= 0 else None
-    words = _SENTENCE.finditer(string, start, end if end >= 0 else start + MAX_FORMULA)
-    prose = next((found.start() for found in words if found.lastgroup), -1)
-    if end >= 0 and (prose < 0 or "\n" not in string[start:end]):
+        return (Passage("comment", text[start:end]), end + 1) if closed else None
+    prose = next((w.start() for w in _SENTENCE.finditer(string, start, end) if w.lastgroup), -1)
+    if closed and (prose < 0 or "\n" not in string[start:end]):
         inline = opener.lastgroup == "inline" or (
             opener[0] == "$$" and kramdown and _in_a_sentence(string, opener.start(), end + 2)
         )
         return Passage("inline" if inline else "display", text[start:end]), end + len(closer)
     if opener.lastgroup == "inline":
         return None
-    cut = string.rfind("\n", start, prose) if prose >= 0 else string.find("\n\n", start)
+    cut = string.rfind("\n", start, prose) if prose >= 0 else string.find("\n\n", start, end)
     end = max(cut, prose if cut < 0 else start, start)
     return Passage("broken", text[opener.start() : end]), end
+
+
+def _extent(string: str, start: int, opener: str, closer: str) -> tuple[int, bool]:
+    """Where a formula is closed, or else where the next one opens; and which of these it is."""
+    marks = re.compile(rf"{re.escape(closer)}|{re.escape(opener)}|(\\.)")
+    for found in marks.finditer(string, start, start + MAX_FORMULA):
+        if not found[1]:
+            return found.start(), found[0] == closer
+    return min(len(string), start + MAX_FORMULA), False
 
 
 def _is_maths(content: str, following: str) -> bool:

@@ -117,13 +117,12 @@ def _bare(formula: Text) -> Text:
 
 
 def _uncoloured(text: Text) -> Text:
-    r"""The braces of `{\color{red} ...}` group nothing on the page, and may cut across brackets."""
+    r"""The braces of `{\color{red} ...}` may cut across brackets or hold a whole link."""
     braces = set()
     for found in _COLOURED.finditer(text.string):
-        if not re.search(
-            r"(?:[_^}]|\\(?:[dt]?frac|sqrt|hat|bar|\w+brace))\s*\Z",
-            text.string[max(0, found.start() - 20) : found.start()],
-        ):
+        if len(re.findall(r"[(\[]", found[0])) != len(
+            re.findall(r"[)\]]", found[0])
+        ) or "=" in re.sub(GROUP, "", found[0][1:]):
             braces |= {found.start(), found.end() - 1}
     return (
         text.sub("[{}]", lambda found: " " if found.start() in braces else found[0])

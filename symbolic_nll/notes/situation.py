@@ -21,6 +21,7 @@ class Standing(Enum):
 
     CLAIM = auto()  # as within a chain
     LIKELY = auto()  # it is, if one small edit would make it so
+    SIMILAR = auto()  # it is, if it would be but for a sign
     OPEN = auto()  # it may be a premise, or a new case
 
 
@@ -84,7 +85,9 @@ class Situation:
         if statement.inline:
             denied = cues.DENIES.search(statement.sentence + statement.following[:40])
             return Standing.OPEN if self.opens or denied else Standing.LIKELY
-        if self.link.intent in ("objective", "cite") or self.theorem:
+        if self.link.intent == "objective":
+            return Standing.SIMILAR
+        if self.link.intent == "cite" or self.theorem:
             return Standing.LIKELY
         if not self.opens:
             evaluates = is_constant(self.claim.right) and not is_constant(self.claim.left)
@@ -101,7 +104,7 @@ class Situation:
         if definition.forms[0].basis:
             return Standing.LIKELY
         prose, alone = self.statement.prose, self.statement.chain.join == "row"
-        derives = alone and cues.DERIVES.search(prose) and not cues.NEW_CASE.search(prose)
+        derives = alone and cues.REWRITES.search(prose) and not cues.NEW_CASE.search(prose)
         return Standing.LIKELY if definition.is_shaken or derives else Standing.OPEN
 
     def _standing_of_equation(self) -> Standing:
@@ -112,4 +115,8 @@ class Situation:
             return Standing.OPEN
         if cues.POSES.search(statement.sentence) or cues.DENIES.search(statement.sentence):
             return Standing.OPEN
-        return Standing.CLAIM if len(self.links) > 1 else Standing.LIKELY
+        if len(self.links) > 1:
+            return Standing.CLAIM
+        asserted = cues.ASSERTS.search(statement.sentence) or not statement.sentence.strip()
+        solved = statement.leads_on or cues.SOLVES.search(statement.following[:60])
+        return Standing.LIKELY if asserted and not solved else Standing.OPEN

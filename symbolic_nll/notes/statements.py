@@ -24,6 +24,7 @@ class Statement:
     prose: str = ""  # all words since the last display
     following: str = ""  # the words just after it
     rows: int = 0  # how many statements its formula holds, if the last gives the value of a name
+    leads_on: bool = False  # an arrow in its formula draws a consequence
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
 
 
@@ -112,6 +113,7 @@ class _Outline:
         ignored = set(self._comments_within(passage.text))
         items = self.sections[-1].items
         place = len(items) if self._explained is None else self._explained
+        arrow = any(chain.join == "implies" for chain in found)
         solved = bool(found) and not re.search(r"[-+]|^\d", found[-1].members[0].string)
         context = Statement(
             Chain(""),
@@ -128,7 +130,8 @@ class _Outline:
         if self._explained is not None and found:
             found[0].join = "where"
         items[place:place] = [
-            replace(context, chain=chain, ignored=_exempt(chain, ignored, whole)) for chain in found
+            replace(context, chain=chain, leads_on=arrow, ignored=_exempt(chain, ignored, whole))
+            for chain in found
         ]
         self._ignoring &= not whole
         if self._explained is not None:

@@ -40,7 +40,8 @@ class Text:
         self, pattern: str | re.Pattern[str], new: str | Callable[[re.Match[str]], str]
     ) -> "Text":
         """Like `re.sub`, but a string `new` is taken literally."""
-        pieces, position = [], 0
+        pieces: list[Text] = []
+        position = 0
         for found in re.finditer(pattern, self.string):
             replacement = new if isinstance(new, str) else new(found)
             pieces += (

@@ -1,0 +1,123 @@
+"""Reasons why a link that has a counterexample may be right all the same. Each is said in words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+from symbolic_nll.kernel.verdict import Verdict
+from symbolic_nll.notes import conventions
+from symbolic_nll.notes.context import Attempt
+from symbolic_nll.notes.names import factors, is_constant, is_moment, is_name, unknowns
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    OPTIMA,
+    ZERO,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    children,
+    free_names,
+    walk,
+)
+
+_ESTIMATES = (r"\hat", r"\bar", r"\tilde")
+_FUNCTION_LETTERS = {*"fghkpqFGKLP", r"\phi", r"\varphi", r"\rho", r"\ell"}
+
+
+def of_notation(attempt: Attempt) -> Iterator[str]:
+    """The formula may not say what it was read to say. Not even a wrong sign outweighs these."""
+    tree, free = attempt.tree, unknowns(attempt.tree)
+    nodes = list(walk(tree))
+    if Symbol("i") in free and any(
+        Symbol("i") in children(n) for n in nodes if isinstance(n, Mul | Pow)
+    ):
+        yield "i may be the imaginary unit, and complex numbers are not checked"
+    pairs = [pair for node in nodes if isinstance(node, Mul) for pair in pairwise(node.factors)]
+    heads = [name for name, after in pairs if isinstance(after, Add | Neg)]
+    for head in heads:
+        if isinstance(head, Symbol) and head.name in _FUNCTION_LETTERS:
+            if nodes.count(head) == sum(name == head for name, _ in pairs):
+                yield rf"{plain(head)} may be a function or a factor; define it, or write \cdot"
+    if any(isinstance(n, Call) and n.name in ("abs", "sign", "max", "min", "sqrt") for n in nodes):
+        scalars = sorted((name for name in free if isinstance(name, Symbol)), key=repr)
+        yield from _assuming(attempt, ([Relation("<", name, ZERO)] for name in scalars))
+
+
+def of_custom(attempt: Attempt, refutation: Verdict) -> Iterator[str]:
+    """The author may be keeping to a custom that goes without saying."""
+    if _is_rounded(attempt.tree, refutation):
+        yield "holds only up to rounding"
+    for other in conventions.other_bases(attempt.tree):
+        if replace(attempt, tree=other).is_provable:
+            yield "holds if log is not the natural logarithm; write its base"
+    context = attempt.context
+    hidden = conventions.hidden_assumptions(attempt.tree, context.shapes, context.speaks_of_labels)
+    yield from _assuming(attempt, hidden)
+
+
+def _assuming(attempt: Attempt, options: Iterator[list[Relation]]) -> Iterator[str]:
+    for facts in options:
+        if attempt.supposing(facts).is_provable:
+            yield f"holds if {' and '.join(map(plain, facts))}; if that is meant, assume it"
+
+
+def of_special_names(tree: Relation) -> Iterator[str]:
+    """Densities, moments, estimates and the like have more properties than could be tried."""
+    for product in (n for n in walk(tree) if isinstance(n, Bind) and n.kind == "prod"):
+        if not free_names(product.variable) <= free_names(factors(product.body)[-1]):
+            yield "false as read, but it is not clear where a product ends; add brackets"
+    moved = applications(tree.left) ^ applications(tree.right)
+    functions = [node.function for node in moved if not all(map(_is_fixed, node.args))]
+    for node in (*sorted(functions, key=repr), *_special(tree)):
+        yield f"false for an arbitrary {plain(node)}; define it, or assume what is known of it"
+
+
+def applications(tree: Node) -> set[Apply]:
+    return {node for node in walk(tree) if isinstance(node, Apply)}
+
+
+def _is_fixed(argument: Node) -> bool:
+    return isinstance(argument, Symbol) or is_constant(
+        argument.right if isinstance(argument, Relation) else argument
+    )
+
+
+def _special(tree: Node) -> Iterator[Node]:
+    for node in walk(tree):
+        match node:
+            case Symbol(name) if name.startswith(_ESTIMATES) or "^{*}" in name:
+                yield node
+            case Derivative(body) if is_name(body):
+                yield node
+            case Bind(domain=(Call("set"),)):
+                continue
+            case Bind(kind, variable) if kind in OPTIMA:
+                yield variable
+            case Bind(body=body):
+                yield from (n.function for n in walk(body) if isinstance(n, Apply))
+            case _ if is_moment(node):
+                yield node
+
+
+def _is_rounded(tree: Relation, refutation: Verdict) -> bool:
+    example = refutation.counterexample
+    places = [n.places for n in walk(tree) if isinstance(n, Number) and n.places]
+    if not example or not (places or is_constant(tree)):
+        return False
+    try:
+        left, right = Fraction(example.left), Fraction(example.right)
+    except ValueError:
+        return bool(places)
+    if not places:
+        return abs(left - right) <= abs(right) / 50 * (left.denominator > 1) or round(left) == right
+    return abs(left - right) <= Fraction(1, 10 ** min(places)) + abs(right) / 20
