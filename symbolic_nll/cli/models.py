@@ -12,13 +12,8 @@ def run(args: Namespace) -> int:
         from symbolic_nll.models.comparison import compare
 
         print(compare(args.names))
-        return 0
-    from symbolic_nll.models.catalogue import CATALOGUE
-    from symbolic_nll.models.result import derive
-    from symbolic_nll.models.wording import columns
-    from symbolic_nll.syntax.plain import plain
+    else:
+        from symbolic_nll.models.report import catalogue
 
-    results = {name: derive(name) for name in CATALOGUE}
-    rows = ((name, r.name or "", plain(r.problem.loss)) for name, r in results.items())
-    print(columns([("model", "loss", "for one example"), *rows]))
+        print(catalogue())
     return 0

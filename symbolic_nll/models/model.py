@@ -50,7 +50,7 @@ class NoiseModel:
                 raise Error(f"a built-in model has its own support and variables: {density}")
             key = key_among("built-in model", ALIASES.get(density.lower(), density), CATALOGUE)
             self.name, self.title = name or key, name or CATALOGUE[key].title
-            family = _built_in(key, assume, label, prediction)
+            family = built_in(key, assume, label, prediction)
         else:
             family = read_family(
                 density, assume, support, residual=residual, label=label, prediction=prediction
@@ -170,7 +170,9 @@ def key_among(kind: str, name: str, keys: Collection[str]) -> str:
     return key
 
 
-def _built_in(key: str, assume: Conditions, label: str | None, prediction: str | None) -> Family:
+def built_in(
+    key: str, assume: Conditions = (), label: str | None = None, prediction: str | None = None
+) -> Family:
     entry = CATALOGUE[key]
     conditions = [*entry.assume, *listed(assume)]
     family = read_family(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.kernel.queries import estimates, holds
 from symbolic_nll.models.family import Family
 from symbolic_nll.models.symbols import mentions, renamed
 from symbolic_nll.models.terms import Term
@@ -96,9 +96,16 @@ def recognised(loss: Node, family: Family) -> Loss | None:
         fillers = fixed if mentions(pattern, wild) else [wild]
         for filler in fillers:
             instance = renamed(pattern, names | {wild: filler})
-            if instance == loss or holds(Relation("=", loss, instance), family.known):
+            if instance == loss or _equal(loss, instance, family):
                 return known
     return None
+
+
+def _equal(loss: Node, instance: Node, family: Family) -> bool:
+    """A few values rule most formulas out, far sooner than a failed proof would."""
+    gaps = estimates(subtract(loss, instance), family.known, count=5)
+    close = all(gap is None or abs(gap) < 1e-6 for _, gap in gaps)
+    return close and holds(Relation("=", loss, instance), family.known)
 
 
 def has_kinks(node: Node) -> bool:

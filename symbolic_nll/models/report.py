@@ -1,6 +1,10 @@
-"""A result as a summary for the terminal, as LaTeX formulas, and as the fields of JSON."""
+"""What the commands print: the catalogue, and a result as a summary, LaTeX or JSON."""
 
+from symbolic_nll.models.catalogue import CATALOGUE
+from symbolic_nll.models.model import built_in
+from symbolic_nll.models.naming import recognised
 from symbolic_nll.models.result import Result
+from symbolic_nll.models.split import split
 from symbolic_nll.models.wording import columns
 from symbolic_nll.proof.blocks import Chain, Premise
 from symbolic_nll.proof.derivation import Derivation
@@ -15,6 +19,18 @@ def _formulas(result: Result) -> dict[str, Node]:
     parts = {"constant": problem.split.constant, "scale": problem.split.scale, "loss": problem.loss}
     weight = {"weight": result.setting.penalty_weight} if problem.prior else {}
     return {"density": result.model.family.formula, **parts, **weight}
+
+
+def catalogue() -> str:
+    """The built-in models with their losses. `derive` gives the checked argument for each."""
+    rows = [("model", "loss", "for one example")]
+    for key in CATALOGUE:
+        family = built_in(key)
+        parts = split(family)
+        loss = parts.within_walls(parts.loss)
+        customary = recognised(loss, family)
+        rows.append((key, customary.name if customary else "", plain(loss)))
+    return columns(rows)
 
 
 def summary(result: Result) -> str:

@@ -156,7 +156,7 @@ def derive(
     varying = tuple(dict.fromkeys(parameters_named(per_example, family) + indexed))
     parts = split(family, learned, varying)
     belief = None if prior is None else Prior.read(prior, assume, family.names)
-    customary = recognised(parts.loss, family) if not parts.walls else None
+    customary = recognised(parts.within_walls(parts.loss), family)
     problem = Problem(source.title, family, learned, varying, equation, belief, parts, customary)
 
     taken = {symbol.name for symbol in (*problem.parameters, family.prediction)}

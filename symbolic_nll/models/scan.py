@@ -13,7 +13,7 @@ from symbolic_nll.models.points import Point, admits, points
 from symbolic_nll.models.symbols import mentions
 from symbolic_nll.models.terms import Term, sign
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute
+from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute, walk
 
 Evaluator = Callable[[Point], Any]
 _PARAMETER_POINTS = 12
@@ -64,7 +64,8 @@ def evaluator(node: Node, family: Family) -> Evaluator:
 def negative_point(node: Node, family: Family, walls: Sequence[Node] = ()) -> Point | None:
     """A point that meets the conditions, where a formula is negative or not real."""
     known, term = (*family.known, *walls), Term.of(node)
-    doubtful = term / term.part(lambda factor: sign(factor, known) > 0)
+    # Asking for the sign of a large factor would cost more than evaluating it.
+    doubtful = term / term.part(lambda f: len([*walk(f)]) < 60 and sign(f, known) > 0)
     value_at = evaluator(doubtful.node, family)
     for parameters in parameter_points(family):
         for label in _labels(family, parameters):
