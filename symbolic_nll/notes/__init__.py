@@ -1,1 +1,1 @@
-"""From documents to checked steps."""
+"""Documents to checked steps: `reading`, then `judging` in the light of `knowledge`."""

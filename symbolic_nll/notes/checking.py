@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from symbolic_nll.notes import documents
-from symbolic_nll.notes.argument import follow
-from symbolic_nll.notes.documents import DocumentError
-from symbolic_nll.notes.script import read_script
+from symbolic_nll.notes.judging.argument import follow
+from symbolic_nll.notes.reading import documents
+from symbolic_nll.notes.reading.documents import DocumentError
+from symbolic_nll.notes.reading.script import read_script
 from symbolic_nll.notes.settings import Settings
 from symbolic_nll.notes.steps import Report
 

@@ -15,12 +15,13 @@ import pytest
 
 from symbolic_nll.errors import Error
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes import documents, formats
-from symbolic_nll.notes.argument import follow
-from symbolic_nll.notes.script import Script, read_script
+from symbolic_nll.notes import formats
+from symbolic_nll.notes.judging.argument import follow
+from symbolic_nll.notes.reading import documents
+from symbolic_nll.notes.reading.script import Script, read_script
+from symbolic_nll.notes.reading.text import Text
 from symbolic_nll.notes.settings import Settings
 from symbolic_nll.notes.steps import Step
-from symbolic_nll.notes.text import Text
 from symbolic_nll.proof.derivation import load
 
 _DERIVES = re.compile(rb"symbolic_nll.*\bDerivation\(", re.DOTALL)

@@ -40,7 +40,8 @@ def _once(steps: Sequence[Step]) -> Iterator[Step]:
 def headline(step: Step) -> str:
     place = step.document.place(step.focus)
     cell = f"cell {place.cell}:" * bool(place.cell)
-    return f"{step.document.path}:{cell}{place.line}:{place.column}: {step.status}: {step.verdict.reason}"
+    where = f"{step.document.path}:{cell}{place.line}:{place.column}"
+    return f"{where}: {step.status}: {step.verdict.reason}"
 
 
 def explained(step: Step) -> str:
@@ -58,10 +59,8 @@ def _evidence(step: Step) -> Iterator[str]:
             if above and "follow" not in step.verdict.reason
             else ("left", "right")
         )
-        yield (
-            f"at {example.where}: " * bool(example.point)
-            + f"{sides[0]} {example.left}, {sides[1]} {example.right}"
-        )
+        values = f"{sides[0]} {example.left}, {sides[1]} {example.right}"
+        yield f"at {example.where}: {values}" if example.point else values
     if step.verdict.hint:
         yield f"help: {step.verdict.hint}"
 
@@ -83,7 +82,8 @@ def _excerpt(step: Step) -> Iterator[str]:
         shown, column = _clipped(line, start - offset if within else max(0, first - offset))
         yield f"{document.place(offset).line:5} | {shown}"
         if within:
-            yield f"      | {' ' * _width(shown[:column])}{'^' * max(1, len(shown[column:][: end - start + 1]))}"
+            carets = "^" * max(1, len(shown[column:][: end - start + 1]))
+            yield f"      | {' ' * _width(shown[:column])}{carets}"
 
 
 def _clipped(line: str, column: int) -> tuple[str, int]:
@@ -128,10 +128,9 @@ def as_annotations(report: Report, *, strict: bool = False, everything: bool = F
             message = "\n".join(
                 [headline(step) if first.cell else step.verdict.reason, *_evidence(step)]
             )
+            message = _escaped(message, "%\r\n")
             level = "error" if fails else "notice"
-            lines.append(
-                f"::{level} file={file}{span},title={step.status}::{_escaped(message, '%' + chr(13) + chr(10))}"
-            )
+            lines.append(f"::{level} file={file}{span},title={step.status}::{message}")
     return "\n".join([*lines, _counts(report)])
 
 

@@ -55,7 +55,7 @@ def is_moment(node: Node) -> bool:
 
 
 def is_index(node: Node) -> bool:
-    """Whether a subscript runs over the data, as the i of `y_i` does and the n of `a_n` need not."""
+    """Whether a subscript runs over the data, as in `y_i`. The n of `a_n` need not."""
     return isinstance(node, Symbol) and node.name in _INDICES and not children(node)
 
 

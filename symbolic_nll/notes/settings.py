@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbolic_nll.errors import Error
-from symbolic_nll.notes.documents import read_text
+from symbolic_nll.notes.reading.documents import read_text
 
 _KINDS = {"assume": list, "macros": list, "exclude": list, "strict": bool}
 

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes.documents import Document, Place
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading.documents import Document, Place
+from symbolic_nll.notes.reading.text import Text
 
 
 @dataclass(frozen=True, slots=True)

@@ -150,7 +150,7 @@ def test_what_an_author_may_leave_unsaid_raises_no_alarm(write, before, after, r
     [
         ("(a + b)^2", "a^2 + b^2"),
         (r"\log(2 \pi \sigma^2)", r"\log 2 + \log \pi + \log \sigma"),
-        (r"\sum_{i=1}^n (x_i - c)", r"\sum_{i=1}^n x_i - c"),
+        (r"\sum_{i=1}^n (x_i - c)", r"\left(\sum_{i=1}^n x_i\right) - c"),
         ("a + c - (b + c)", "a + b"),
     ],
 )
@@ -192,3 +192,43 @@ class TestComments:
     def test_contradictory_assumptions_are_an_error(self, write):
         with pytest.raises(nll.AssumptionError):
             nll.check(write("$$a = b$$"), assume=["c > 0", "c < 0"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The lower limit is $$c = m - z s$$ and so the upper limit is $$c = m + z s$$",
+        "$$K = k(x - y) = k(y - x)$$",
+        "$$F(x) = G(x)$$ $$T = H(x, a - b) = H(x, b - a)$$",
+        r"$$T = \exp((it)^2 + it) = \exp(it - t^2)$$",
+        "As it is negative, $$T = |x| + 2x^2 = -x + 2x^2$$",
+        r"$$\arg\min_w (y - w)^2 + w^2$$ Or: $$\arg\min_w (y - w)^2 + |w|$$",
+        r"$$1 - 2x + x^2 = 1 + 2x + x^2 \implies x = 0$$",
+        "Thus the boundary is $$(x - a)^2 + 1 = (x + a)^2 + 1$$",
+        r"$$P = \frac13 = 33\%$$",
+        r"$$A = \int (x+1) dx = \frac{(x+1)^2}{2} = \frac{x^2}{2} + x$$",
+        r"Dropping constants, $$L = \log(2\pi) + x^2 = x^2$$",
+    ],
+)
+def test_what_is_false_as_read_but_not_as_meant_raises_no_alarm(statuses, text):
+    assert "refuted" not in statuses(text)
+    assert "undecided" in statuses(text) or "definition" in statuses(text)
+
+
+def test_integrals_with_no_closed_form_are_compared_by_their_integrands(statuses):
+    text = r"$$T = \int_0^x e^{c/2 - t^3} dt = e^{HALF} \int_0^x e^{-t^3} dt$$"
+    assert statuses(text.replace("HALF", "c")) == "definition refuted"
+    assert "refuted" not in statuses(text.replace("HALF", "c/2"))
+
+
+def test_a_variable_hidden_past_the_depth_limit_is_still_not_a_constant(statuses):
+    chain = "".join(f"$$a_{{{k + 1}}} = 2 a_{{{k}}}$$" for k in range(20))
+    text = rf"$$a_0 = 3x$$ {chain} $$1 + \frac{{d}}{{dx}} (a_{{20}} + x) = 2$$"
+    assert "proved" not in statuses(text)
+
+
+def test_a_fault_of_ours_costs_one_step_and_says_so(write, monkeypatch):
+    monkeypatch.setattr("symbolic_nll.notes.knowledge.context.provable", lambda *_: 1 / 0)
+    (step,) = nll.check(write("$$2a = a + a$$")).steps
+    assert step.status == "undecided"
+    assert "please report" in step.verdict.reason

@@ -124,7 +124,9 @@ def test_help_loads_no_kernel():
 
 @pytest.mark.parametrize("page", sorted(PAGES.iterdir()), ids=lambda page: page.name)
 def test_correct_pages_in_several_styles_are_mostly_proved_with_no_alarm(page):
-    counts = nll.check(page).summary
+    report = nll.check(page)
+    counts = report.summary
+    assert not [step for step in report.steps if "bug" in step.verdict.reason]
     assert counts["refuted"] == 0
     assert counts["proved"] >= counts["undecided"] + counts["unread"]
 

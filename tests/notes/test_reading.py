@@ -4,7 +4,7 @@ import time
 import pytest
 
 import symbolic_nll as nll
-from symbolic_nll.notes import documents
+from symbolic_nll.notes.reading import documents
 
 TRUE = "(a+b)^2 = a^2 + 2ab + b^2"
 FALSE = "(a+b)^2 = a^2 - 2ab + b^2"

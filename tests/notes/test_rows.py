@@ -1,7 +1,7 @@
 import pytest
 
-from symbolic_nll.notes.rows import chains
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading.rows import chains
+from symbolic_nll.notes.reading.text import Text
 
 
 def cut(display):

@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from symbolic_nll.notes.hidden import CLOSE, OPEN
-from symbolic_nll.notes.text import GROUP, Text, group_end
+from symbolic_nll.notes.reading.hidden import CLOSE, OPEN
+from symbolic_nll.notes.reading.text import GROUP, Text, group_end
 
 _LAYOUT = r"aligned(?:at)?|align(?:at)?|flalign|split|gather(?:ed)?|equation|multlined?|eqnarray"
 _SIGN = r""":?=:?|\\(?:leq?|geq?|leqslant|geqslant|lt|gt|neq?|approx|simeq|propto|sim|in|equiv
     |coloneqq|triangleq|doteq|leftarrow|gets)(?![A-Za-z])|<=|>=|[<>≤≥≠≈∝∼∈≡≔]"""
 _TOKEN = re.compile(
-    rf"""(?P<block>(?:\\left\s*(?:\\\{{|\\lbrace|[(\[|])\s*\\begin|\\begin(?!\{{(?:{_LAYOUT}|array)))
+    rf"""(?P<block>(?:\\left\s*(?:\\\{{|\\lbrace|[(\[|])\s*\\begin
+        |\\begin(?!\{{(?:{_LAYOUT}|array)))
         \{{\w+\*?\}})
-    | (?P<layout>\\begin\{{(?:array|alignat|alignedat)\*?\}}\s*{GROUP}|\\begin\{{\w+\*?\}}(?:\[[tbc]\])?)
+    | (?P<layout>\\begin\{{(?:array|alignat|alignedat)\*?\}}\s*{GROUP}
+        |\\begin\{{\w+\*?\}}(?:\[[tbc]\])?)
     | (?P<end>\\end\{{\w+\*?\}}(?:\s*\\right\s*(?:\\?[^A-Za-z]|\\rbrace))?)
     | (?P<row>\\\\\*?(?:\s*\[-?[\d.]+\s*[a-z]{{2}}\])?|\\cr\b)
-    | (?P<arrow>\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore)(?![A-Za-z])|<?=>|[⇒⇔⟹⟺∴])
+    | (?P<arrow>\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore)(?![A-Za-z])
+        |<?=>|[⇒⇔⟹⟺∴])
     | (?P<sign>\\(?:overset|stackrel|underset)\s*(?:{GROUP}|[^{{\\]|\\[A-Za-z]+)\s*
             (?:\{{\s*(?:{_SIGN})\s*\}}|{_SIGN})
         | \{{\s*(?:{_SIGN})\s*\}} | \\not\s*(?:{_SIGN}) | {_SIGN})

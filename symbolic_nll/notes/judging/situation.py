@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symbolic_nll.notes import cues
-from symbolic_nll.notes.context import Context
-from symbolic_nll.notes.definitions import Definition
-from symbolic_nll.notes.links import Link
+from symbolic_nll.notes.knowledge.context import Context
+from symbolic_nll.notes.knowledge.definitions import Definition
 from symbolic_nll.notes.names import is_constant, is_name, is_zero
-from symbolic_nll.notes.statements import Statement
+from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.links import Link
+from symbolic_nll.notes.reading.statements import Statement
 from symbolic_nll.syntax.parser import Reading
-from symbolic_nll.syntax.tree import Apply, Relation, Symbol, walk
+from symbolic_nll.syntax.tree import Apply, Bind, Relation, Symbol, free_names, walk
 
 _SMALLEST_IDENTITY = 9  # nodes; anything smaller that is false is an equation to be solved
 
@@ -78,6 +78,18 @@ class Situation:
             statement.rows > 2 and not cues.SEVERAL.search(statement.prose)
         )
         return above.block == statement.block and statement.chain.join == "row" and run
+
+    @property
+    def drops_constants(self) -> bool:
+        """Whether the words say so, or the chain works out an antiderivative."""
+        head = self.links[0].claim
+        indefinite = (
+            n.variable
+            for n in walk(head or self.claim)
+            if isinstance(n, Bind) and n.kind == "int" and not n.domain
+        )
+        antiderivative = any(free_names(x) & free_names(self.claim.right) for x in indefinite)
+        return antiderivative or bool(cues.DROPS.search(self.statement.sentence))
 
     @property
     def standing(self) -> Standing:

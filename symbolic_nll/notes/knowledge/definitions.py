@@ -1,18 +1,18 @@
-"""What the document's names stand for, and formulas with those names unfolded.
+"""What the document's names stand for.
 
 Definitions bind late: a name within one is looked up when it is used.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes.names import identity, is_index, is_name, is_probability, without_hats
+from symbolic_nll.notes.knowledge.unfolding import Unfolding
+from symbolic_nll.notes.names import identity, is_index, is_name, is_probability
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     Add,
     Apply,
-    Bind,
     Call,
     Derivative,
     Div,
@@ -20,19 +20,11 @@ from symbolic_nll.syntax.tree import (
     Neg,
     Node,
     Pow,
-    Relation,
     Symbol,
-    call,
-    free_names,
     is_plain,
-    parts,
-    rebuild,
-    substitute,
     walk,
 )
 
-MAX_DEPTH = 12
-MAX_UNFOLDINGS = 200  # in one formula
 _FORMS_KEPT = 8
 SURE, UNSURE = Verdict(Status.PROVED, ""), Verdict(Status.UNDECIDED, "")
 
@@ -78,7 +70,7 @@ class Definitions:
         self._headed: dict[Node, Apply] = {}
         self.functions: set[str] = set()  # names that stand for functions, also where they are bare
 
-    def define(self, form: Form, *, fixed: bool = False) -> Definition:
+    def define(self, form: Form, *, fixed: bool = False) -> None:
         key = self._key(form)
         if old := self._table.pop(key, None):
             old.replaced = True
@@ -87,7 +79,6 @@ class Definitions:
         if isinstance(form.name, Apply) and not form.name.derivatives:
             self._headed[form.name.function] = form.name
         self._table[key] = Definition([form], fixed, beneath=self._beneath(form.value))
-        return self._table[key]
 
     def forget(self, definition: Definition) -> None:
         definition.replaced = True
@@ -201,142 +192,3 @@ def _are_parameters(args: tuple[Node, ...], value: Node) -> bool:
     return all(isinstance(arg, Symbol | Pow) and is_name(arg) for arg in args) and not any(
         n.sub or n.sup for n in entries
     )
-
-
-@dataclass
-class Unfolding:
-    """Replaces names by their latest forms, or by their `first`, down to a `depth`.
-
-    Below that depth a name is still unfolded if it hides the variable of a sum, an integral or a
-    derivative around it, since it could not be treated as a constant there.
-    """
-
-    definitions: Definitions
-    depth: int = MAX_DEPTH
-    first: bool = False
-    held: set[Node] = field(default_factory=set)
-    used: dict[Definition, None] = field(default_factory=dict)
-    _count: int = 0
-
-    @property
-    def is_cut_short(self) -> bool:
-        return self._count > MAX_UNFOLDINGS
-
-    def __call__(self, node: Node) -> Node:
-        return self._unfold(node, frozenset(self.held), frozenset(), ())
-
-    def _unfold(
-        self,
-        node: Node,
-        held: frozenset[Node],
-        varying: frozenset[str],
-        path: tuple[Definition, ...],
-    ) -> Node:
-        if is_name(node):
-            if node in held:
-                return node
-            if value := self._value(node, held, varying, path):
-                return value
-        match node:
-            case Bind("at", variable, (point,), body):
-                inner = self._unfold(body, held | {variable}, varying | free_names(variable), path)
-                return _at(variable, self._unfold(point, held, varying, path), inner)
-            case Bind(variable=variable):
-                held |= set(parts(variable, "tuple"))
-                varying |= free_names(variable)
-            case Derivative(body, variable):
-                body = self.definitions.applied(body)
-                if at := _at_an_estimate(body, variable):
-                    return self._unfold(at, held, varying, path)
-                inner = self._unfold(body, held | {variable}, varying | free_names(variable), path)
-                point = self._unfold(variable, held, varying, path)
-                derivative = Derivative(inner, variable)
-                moved = point != variable and isinstance(variable, Symbol)
-                return Bind("at", variable, (point,), derivative) if moved else derivative
-            case Apply(head, (argument,), _, (_, *lower)) if self.definitions.find(
-                replace(node, derivatives=())
-            ):
-                dummy = Symbol(r"\xi'")
-                derivative = Derivative(Apply(head, (dummy,), "", tuple(lower)), dummy)
-                if len(path) < self.depth:
-                    return self._unfold(
-                        Bind("at", dummy, (argument,), derivative), held, varying, path
-                    )
-            case Symbol():
-                return node
-            case Relation("=", Symbol() as subject, value):  # an event, as in P(Y = y)
-                return Relation("=", subject, self._unfold(value, held, varying, path))
-        return rebuild(node, lambda child: self._unfold(child, held, varying, path))
-
-    def _value(
-        self,
-        node: Node,
-        held: frozenset[Node],
-        varying: frozenset[str],
-        path: tuple[Definition, ...],
-    ) -> Node | None:
-        definition = self.definitions.find(node)
-        shallow = len(path) < self.depth
-        if not definition or definition in path or not (shallow or varying):
-            return None
-        self._count += 1 if len(path) < MAX_DEPTH else MAX_UNFOLDINGS
-        if self.is_cut_short:
-            return None
-        form = definition.forms[0] if self.first else definition.latest
-        arguments = parameters(form.name, node)
-        changing = varying.union(*map(free_names, arguments))
-        value = self._unfold(form.value, held | set(arguments), changing, (*path, definition))
-        if shallow or (varying - free_names(node)) & free_names(substitute(value, arguments)):
-            self.used[definition] = None
-            passed = {old: self._unfold(new, held, varying, path) for old, new in arguments.items()}
-            return substitute(value, passed) if passed else value
-        return None
-
-
-def _at(variable: Node, point: Node, body: Node) -> Node:
-    if any(isinstance(node, Derivative) for node in walk(body)):
-        return Bind("at", variable, (point,), body)
-    return substitute(body, {variable: point})
-
-
-def _at_an_estimate(body: Node, variable: Node) -> Node | None:
-    """dL(θ̂)/dθ is the derivative of L, taken at θ̂."""
-    if (
-        is_name(body)
-        and variable not in walk(body)
-        and (bare := without_hats(variable)) != variable
-    ):
-        return (
-            Bind("at", bare, (variable,), Derivative(body, bare))
-            if is_plain(bare) and bare in walk(body)
-            else None
-        )
-    function = next(node for node in walk(body) if not isinstance(node, Derivative))
-    for symbol in (s for s in walk(variable) if is_name(function) and s not in walk(function)):
-        for estimate in (
-            n
-            for n in walk(body)
-            if is_plain(n) and is_plain(symbol) and without_hats(n) == symbol != n
-        ):
-            derivative = Derivative(substitute(body, {estimate: symbol}), variable)
-            return Bind("at", symbol, (estimate,), derivative)
-    return None
-
-
-def parameters(name: Node, instance: Node) -> dict[Node, Node]:
-    """What an instance of a name puts for each of its indices and arguments."""
-    match name, instance:
-        case Symbol(_, sub, sup), Symbol(_, new_sub, new_sup):
-            scripts = zip(sub + sup, new_sub + new_sup, strict=True)
-            return {old: new for old, new in scripts if old != new}
-        case Apply(head, args), Apply(new_head, new_args):
-            pairs = map(_unsquared, args, new_args)
-            return parameters(head, new_head) | {old: new for old, new in pairs if old != new}
-    return {}
-
-
-def _unsquared(old: Node, new: Node) -> tuple[Node, Node]:
-    """A parameter written σ² is σ."""
-    if not isinstance(old, Pow):
-        return old, new
-    return old.base, new.base if isinstance(new, Pow) and is_name(new) else call("sqrt", new)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
 from symbolic_nll.notes.names import identity, is_index, is_probability, unknowns
-from symbolic_nll.notes.shapes import Shapes, is_capital
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -106,13 +106,10 @@ def sample_means(tree: Node) -> Iterator[Relation]:
     r"""`\bar x` is the mean of the x_i that the same formula sums."""
     sums = {symbol.name: total for symbol, total in _summed(tree).items()}
     for node in dict.fromkeys(walk(tree)):
-        if isinstance(node, Symbol) and (bar := re.fullmatch(r"\\bar\{(.*)\}", node.name)):
-            if (
-                bar[1] in sums
-                and (mean := _mean(sums[bar[1]]))
-                and node.sub in ((), sums[bar[1]].domain[1:])
-            ):
-                yield Relation("=", node, mean)
+        bar = isinstance(node, Symbol) and re.fullmatch(r"\\bar\{(.*)\}", node.name)
+        total = sums.get(bar[1]) if bar else None
+        if total and (mean := _mean(total)) and children(node) in ((), total.domain[1:]):
+            yield Relation("=", node, mean)
 
 
 def hidden_assumptions(tree: Node, shapes: Shapes, labels: bool) -> Iterator[list[Relation]]:

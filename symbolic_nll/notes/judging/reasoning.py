@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from symbolic_nll.errors import ParseError
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes import cues
-from symbolic_nll.notes.alarms import Suspect
-from symbolic_nll.notes.conditions import is_condition
-from symbolic_nll.notes.context import Context, proof, resting_on
-from symbolic_nll.notes.definitions import Form
-from symbolic_nll.notes.equality import PREMISE, Equality
-from symbolic_nll.notes.links import Link, tree_of
+from symbolic_nll.notes.judging.alarms import Suspect
+from symbolic_nll.notes.judging.equality import PREMISE, Equality
+from symbolic_nll.notes.judging.situation import Situation, Standing
+from symbolic_nll.notes.knowledge.conditions import is_condition
+from symbolic_nll.notes.knowledge.context import Context, proof, resting_on
+from symbolic_nll.notes.knowledge.definitions import Form
 from symbolic_nll.notes.names import is_constant, without_hats
-from symbolic_nll.notes.situation import Situation, Standing
-from symbolic_nll.notes.statements import Statement
+from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.links import Link, tree_of
+from symbolic_nll.notes.reading.statements import Statement
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.tree import ZERO, Apply, Node, Relation, Symbol, parts
+
+FAULT = "symbolic-nll failed on this step; please report it as a bug"
 
 
 def outright(context: Context, links: Sequence[Link]) -> list[Verdict]:
@@ -34,12 +36,16 @@ def judge(
             verdicts.append(Verdict(Status.UNREAD, link.reading.problem))
             if position == 0 and not statement.inline:
                 _retire(context, statement)
-        elif link.claim and link.claim.op == "=":
-            claim = _as_solved(context, link.claim) if theorem else link.claim
-            situation = Situation(context, statement, links, position, claim, link.reading, theorem)
-            verdicts.append(Equality(situation).verdict())
-        else:
-            verdicts.append(_other(context, statement, link.reading, position))
+            continue
+        try:
+            if link.claim and link.claim.op == "=":
+                claim = _as_solved(context, link.claim) if theorem else link.claim
+                at = Situation(context, statement, links, position, claim, link.reading, theorem)
+                verdicts.append(Equality(at).verdict())
+            else:
+                verdicts.append(_other(context, statement, link.reading, position))
+        except Exception as error:  # one step must not cost the report on a whole course
+            verdicts.append(Verdict(Status.UNDECIDED, f"{FAULT}: {error!r}"))
     _remember(context, links, verdicts, statement.inline)
     return verdicts
 

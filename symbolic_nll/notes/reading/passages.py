@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from symbolic_nll.notes.documents import LATEX, Document, DocumentError, read_text
-from symbolic_nll.notes.hidden import CLOSE, OPEN, shown
-from symbolic_nll.notes.macros import Macros
-from symbolic_nll.notes.text import GROUP, Text
+from symbolic_nll.notes.reading.documents import LATEX, Document, DocumentError, read_text
+from symbolic_nll.notes.reading.hidden import CLOSE, OPEN, shown
+from symbolic_nll.notes.reading.macros import Macros
+from symbolic_nll.notes.reading.text import GROUP, Text
 
 MAX_FORMULA = 200_000  # characters in one display
 

@@ -4,23 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, ParseError
-from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes import cues
-from symbolic_nll.notes.context import Context
-from symbolic_nll.notes.definitions import Form
-from symbolic_nll.notes.documents import DocumentError
-from symbolic_nll.notes.equations import Equations
-from symbolic_nll.notes.links import Link
+from symbolic_nll.notes.judging.reasoning import judge, outright
+from symbolic_nll.notes.knowledge.context import Context
+from symbolic_nll.notes.knowledge.definitions import Form
+from symbolic_nll.notes.knowledge.equations import Equations
+from symbolic_nll.notes.knowledge.shapes import Shapes, declares_shape
 from symbolic_nll.notes.names import identity, is_name
-from symbolic_nll.notes.reasoning import judge, outright
-from symbolic_nll.notes.script import Line, Part, Script
-from symbolic_nll.notes.shapes import Shapes, declares_shape
-from symbolic_nll.notes.statements import Mark, Statement
+from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.documents import DocumentError
+from symbolic_nll.notes.reading.links import Link
+from symbolic_nll.notes.reading.script import Line, Part, Script
+from symbolic_nll.notes.reading.statements import Mark, Statement
 from symbolic_nll.notes.steps import Report, Step
 from symbolic_nll.syntax.parser import read
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import ZERO, Apply, Relation, Symbol, parts, walk
+from symbolic_nll.syntax.tree import Apply, Relation, Symbol, parts, walk
 
 _INLINE_STEPS = (Status.PROVED, Status.REFUTED)
 
@@ -148,8 +147,6 @@ class _Argument:
                 self.context.definitions.define(Form(fact.left, fact.right, origin), fixed=True)
             else:
                 self.context.conditions.fix(fact)
-                fixed = [c.fact for c in self.context.conditions.about(fact) if c.fixed]
-                decide(Relation("=", ZERO, ZERO), fixed)  # raises if they contradict each other
                 self._note_shape(fact)
 
     def settle_theorem(self) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from symbolic_nll.notes.documents import DocumentError, read_text
-from symbolic_nll.notes.hidden import shown
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading.documents import DocumentError, read_text
+from symbolic_nll.notes.reading.hidden import shown
+from symbolic_nll.notes.reading.text import Text
 
 MAX_EXPANSIONS = 1000  # for one use of a macro
 MAX_GROWTH = 10_000_000  # characters that macros may add to one document

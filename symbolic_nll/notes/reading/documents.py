@@ -11,7 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from symbolic_nll.errors import Error
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading.text import Text
 
 MAX_BYTES = 5_000_000
 MAX_NOTEBOOK_BYTES = 100_000_000  # most of a notebook is pictures, which are not read

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from symbolic_nll.notes import documents
-from symbolic_nll.notes.documents import Document
-from symbolic_nll.notes.links import Link, Reader, kind_of, tree_of
 from symbolic_nll.notes.names import is_name
-from symbolic_nll.notes.passages import passages
+from symbolic_nll.notes.reading import documents
+from symbolic_nll.notes.reading.documents import Document
+from symbolic_nll.notes.reading.links import Link, Reader, kind_of, tree_of
+from symbolic_nll.notes.reading.passages import passages
+from symbolic_nll.notes.reading.statements import Mark, Statement, sections
+from symbolic_nll.notes.reading.text import Text
 from symbolic_nll.notes.settings import Settings
-from symbolic_nll.notes.statements import Mark, Statement, sections
-from symbolic_nll.notes.text import Text
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.tree import Relation, Symbol
 

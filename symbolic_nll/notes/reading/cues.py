@@ -7,14 +7,15 @@ def _any(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})", re.IGNORECASE)
 
 
-_STATEMENTS = "theorem|claim|lemma|proposition|corollary"
+_OPENING = r"^[ \t\#*_>]*|\\(?:begin|textbf|text|emph|textit|paragraph)\{|prf:|\{[.\#]?"
 STRUCTURE = re.compile(
-    rf"""(?P<proof>(?:^[ \t\#*_>]*|\\(?:begin|textbf|text|emph|textit|paragraph)\{{|prf:|\{{\.?)proof\b)
-    | (?P<theorem>(?:^[ \t\#*_>]*|\\(?:begin|textbf|text|paragraph)\{{|prf:|\{{\#)
-        (?:{_STATEMENTS}|thm|lem|prop|cor)(?![a-z]))
-    | (?P<end>\\end\{{proof\}}|\\qed|∎|\bq\.?e\.?d\b|(?:proving|proves|completes)\ the\ (?:claim|proof))
-    | (?P<heading>^\#+[ ]|^(?:===+|---+)[ ]*$|<h[1-4]\b
-        |\\(?:chapter|(?:sub)*section)\b|\\begin\{{\w*frame\w*\}})""",
+    rf"""(?P<proof>(?:{_OPENING})proof\b)
+    | (?P<theorem>(?:{_OPENING})
+        (?:theorem|claim|lemma|proposition|corollary|thm|lem|prop|cor)(?![a-z]))
+    | (?P<end>\\end\{{proof\}}|\\qed|∎|\bq\.?e\.?d\b
+        |(?:proving|proves|completes)\ the\ (?:claim|proof))
+    | (?P<heading>^\#+[ ].*|^(?:===+|---+)[ ]*$|<h[1-4]\b.*
+        |\\(?:chapter|(?:sub)*section)\b.*|\\begin\{{\w*frame\w*\}}.*)""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)[.?!](?=\s|$)|\\item\b")
@@ -27,20 +28,26 @@ _REWRITES = (
     r"becomes?\b|reads\b|we (?:\w+ )?(?:get|obtain|arrive)|simplif|rewrit|rearrang|expand|develop"
     r"|reduces|plug|substitut|combin|collect|regroup|equivalent|(?:this|which) (?:gives|yields)"
 )
-_DERIVES = rf"{_REWRITES}|gives?\b|giving|yield|we (?:\w+ )?(?:have|find)|thus\b|hence\b|therefore|so\b|leads to"
+_DERIVES = (
+    rf"{_REWRITES}|gives?\b|giving|yield|we (?:\w+ )?(?:have|find)|thus\b|hence\b|therefore|so\b"
+    r"|leads to"
+)
 REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
 ASSERTS = _any(
-    rf"{_DERIVES}|identit|recall|note\b|notice|observe|since|because|us(?:e|ing)\b|then\b|fact\b|know"
+    rf"{_DERIVES}|identit|recall|note\b|notice|observe|since|because|us(?:e|ing)\b|then\b|fact\b"
+    r"|know|formula|rule|propert|written|decompos"
 )
 SOLVES = _any(r"solv|solution|root|holds? (?:only|if|when|for)|if\b|when")
 NEW_CASE = _any(
     r"if\b|when\b|case|instead|suppos|let\b|defin|consider|assum|example|another|alternativ|other\b"
     r"|similar|likewise|ignor|drop|omit|discard|neglect|up to|constant|scal|normali[sz]|approxim"
-    r"|new\b|add(?:ing)?\b|modif|replac|averag|convenien|updat|for (?:an?|the)\b|choos|chang|negat|minimi|maximi"
+    r"|new\b|add(?:ing)?\b|modif|replac|averag|convenien|updat|for (?:an?|the)\b"
+    r"|choos|chang|negat|minimi|maximi"
 )
 POSES = _any(
     r"if\b|when|solv|set(?:ting)?\b|suppos|assum|such that|so that|constrain|condition|equat|satisf"
-    r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin|match|model|solution|boundar|intersect"
+    r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin"
+    r"|match|model|solution|boundar|intersect"
 )
 DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
@@ -56,7 +63,8 @@ SUPPOSES = re.compile(
 
 _PROPERTY = r"(?:symmetric|invertible|orthogonal|idempotent|positive[ -]definite|random|positive)"
 _KIND = (
-    rf"(?:(?:{_PROPERTY},? (?:and )?)*(?:matrix|matrices|vectors?|variables?|function|density|constants?)"
+    rf"(?:(?:{_PROPERTY},? (?:and )?)*"
+    r"(?:matrix|matrices|vectors?|variables?|function|density|constants?)"
     rf"|{_PROPERTY})\b"
 )
 KIND_BEFORE = re.compile(rf"\b{_KIND}\s*\Z")

@@ -1,10 +1,13 @@
 """The conditions that a document has stated, found again by the names that they speak of."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
+from symbolic_nll.errors import AssumptionError
+from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.problem.distributions import law
 from symbolic_nll.notes.names import identity, is_constant, symbols, unknowns
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import ZERO, Apply, Node, Pow, Relation, Symbol, walk
 
 _PER_NAME = 8
@@ -27,20 +30,27 @@ class Conditions:
         self._by_name: dict[str, dict[Hashable, Condition]] = {}
 
     def fix(self, fact: Relation) -> None:
+        """Take a condition that the author gives outright."""
         self._file(fact, Condition(fact, None, fixed=True))
+        if not _are_consistent([c.fact for c in self.about(fact) if c.fixed]):
+            raise AssumptionError(f"`{plain(fact)}` contradicts what else is assumed")
 
     def state(self, fact: Relation, section: int, block: int) -> None:
-        """A later condition of the same kind on the same subject replaces the earlier."""
+        """It replaces those on the same subject that are of its kind, or that it contradicts."""
         if fact.op in _MIRRORED and is_constant(fact.left):
             fact = Relation(_MIRRORED[fact.op], fact.right, fact.left)
         key = _subject(fact.left), _SIDES.get(fact.op, fact.op), fact.op == "is" and fact.right
-        old = self._by_name.get(min(symbols(fact.left), default=""), {}).get(key)
-        if old:
-            self._unfile(key, old)
+        filed = self._by_name.get(min(symbols(fact.left), default=""), {})
+        old = filed.get(key)
+        for other_key, other in list(filed.items()):
+            rival = not other.fixed and _subject(other.fact.left) == key[0]
+            if other is old or (rival and not _are_consistent([other.fact, fact])):
+                self._unfile(other_key, other)
         for implied in _of_parameters(fact) if fact.op == "sim" else ():
             self.state(implied, section, block)
         # Two laws side by side are alternatives, and neither is the one in force.
-        if not (old and fact.op == "sim" and old.block == block):
+        rivals = old and fact.op == "sim" and old.block == block
+        if not rivals and _are_consistent([*(c.fact for c in filed.values() if c.fixed), fact]):
             self._file(key, Condition(fact, None if _is_lasting(fact) else section, block))
 
     def _file(self, key: Hashable, condition: Condition) -> None:
@@ -62,6 +72,14 @@ class Conditions:
         found = dict.fromkeys(condition for each in filed for condition in each.values())
         kept = (c for c in found if c.fixed or unknowns(c.fact.left) <= present)
         return sorted(kept, key=lambda condition: (condition.fixed, condition.block))
+
+
+def _are_consistent(facts: Sequence[Relation]) -> bool:
+    try:
+        decide(Relation("=", ZERO, ZERO), facts)
+    except AssumptionError:
+        return False
+    return True
 
 
 def is_condition(fact: Relation) -> bool:

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import pairwise
 
 from symbolic_nll.kernel.verdict import Verdict
-from symbolic_nll.notes import conventions
-from symbolic_nll.notes.context import Attempt
+from symbolic_nll.notes.knowledge import conventions
+from symbolic_nll.notes.knowledge.context import Attempt
 from symbolic_nll.notes.names import factors, is_constant, is_moment, is_name, unknowns
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -45,9 +45,9 @@ def of_notation(attempt: Attempt) -> Iterator[str]:
     pairs = [pair for node in nodes if isinstance(node, Mul) for pair in pairwise(node.factors)]
     heads = [name for name, after in pairs if isinstance(after, Add | Neg)]
     for head in heads:
-        if isinstance(head, Symbol) and head.name in _FUNCTION_LETTERS:
-            if nodes.count(head) == sum(name == head for name, _ in pairs):
-                yield rf"{plain(head)} may be a function or a factor; define it, or write \cdot"
+        likely = isinstance(head, Symbol) and head.name in _FUNCTION_LETTERS
+        if likely and nodes.count(head) == sum(name == head for name, _ in pairs):
+            yield rf"{plain(head)} may be a function or a factor; define it, or write \cdot"
     if any(isinstance(n, Call) and n.name in ("abs", "sign", "max", "min", "sqrt") for n in nodes):
         scalars = sorted((name for name in free if isinstance(name, Symbol)), key=repr)
         yield from _assuming(attempt, ([Relation("<", name, ZERO)] for name in scalars))

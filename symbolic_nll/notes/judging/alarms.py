@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbolic_nll.kernel.verdict import Hint, Status, Verdict
-from symbolic_nll.notes import doubts
-from symbolic_nll.notes.context import HEAD_ONLY, Attempt, fullest, holds
-from symbolic_nll.notes.integrands import integrands
+from symbolic_nll.notes.judging import doubts
+from symbolic_nll.notes.judging.integrands import integrands
+from symbolic_nll.notes.judging.situation import Standing
+from symbolic_nll.notes.knowledge.context import HEAD_ONLY, Attempt, fullest, holds
 from symbolic_nll.notes.names import identity, unknowns
-from symbolic_nll.notes.situation import Standing
 from symbolic_nll.proof.slips import edits
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import Reading
@@ -139,7 +139,7 @@ def _is_closed(attempt: Attempt) -> bool:
 
 def _has_a_stray(attempt: Attempt) -> bool:
     """A symbol that stands only once cannot cancel, whatever the signs."""
-    counts = Counter(
+    counts = Counter[Node](
         identity(n) for n in walk(attempt.tree, *attempt.given) if isinstance(n, Symbol)
     )
     return any(counts[name] == 1 for name in unknowns(attempt.tree))

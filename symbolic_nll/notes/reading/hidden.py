@@ -2,9 +2,9 @@
 
 import re
 
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading.text import Text
 
-# A comment to us stays in the text between these marks, so that it keeps its place among the formulas.
+# A comment to us stays in the text between these marks, to keep its place among the formulas.
 OPEN, CLOSE = "\x02", "\x03"
 
 _LATEX = re.compile(

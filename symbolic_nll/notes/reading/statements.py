@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbolic_nll.notes import cues
-from symbolic_nll.notes.hidden import CLOSE, OPEN
-from symbolic_nll.notes.passages import Passage
-from symbolic_nll.notes.rows import Chain, chains
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.hidden import CLOSE, OPEN
+from symbolic_nll.notes.reading.passages import Passage
+from symbolic_nll.notes.reading.rows import Chain, chains
+from symbolic_nll.notes.reading.text import Text
 
 _LONGEST_LEAD = 600  # characters of prose that bear on a formula
 
@@ -69,29 +69,24 @@ class _Outline:
 
     def prose(self, text: Text) -> None:
         if self._last_display is not None and text.string.strip():
-            if self._explained is None and cues.EXPLAINS.match(cues.words(text.string[:200])):
+            if cues.EXPLAINS.match(cues.words(text.string[:200])) and self._explained is None:
                 self._explained = self._last_display
+            elif re.match(r"\s*[A-Z]", text.string):
+                self._explained = None
             self._last_display = None
-        if (
-            re.match(r"\s*[A-Z]", text.string)
-            and self._prose == ""
-            and not cues.EXPLAINS.match(text.string)
-        ):
-            self._explained = None
         position = 0
         for found in cues.STRUCTURE.finditer(text.string):
-            self._explained, position = None, found.start()
+            self._explained, position = None, found.end()
             if found.lastgroup == "heading":
                 self.sections.append(Section())
             else:
-                self.sections[-1].items.append(
-                    Mark(found.lastgroup or "", text[position : found.end()])
-                )
+                mark = Mark(found.lastgroup or "", text[found.start() : position])
+                self.sections[-1].items.append(mark)
         *ended, current = cues.SENTENCE_END.split(text.string[position:])
         if ended and (self._prose or any(sentence.strip(" \n,") for sentence in ended)):
             self._explained = None
-        fresh = ended or position
-        self._sentence = (("" if fresh else self._sentence) + cues.words(current))[-_LONGEST_LEAD:]
+        before = "" if ended or position else self._sentence
+        self._sentence = (before + cues.words(current))[-_LONGEST_LEAD:]
         words = cues.words(text.string)
         self._prose = (self._prose + words)[-_LONGEST_LEAD:]
         self.sections[-1].prose.append(words)

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes import conventions, cues
-from symbolic_nll.notes.alarms import Suspect
-from symbolic_nll.notes.context import AS_WRITTEN, Attempt, holds, proof, resting_on
-from symbolic_nll.notes.definitions import SURE, UNSURE, Definition, Form
-from symbolic_nll.notes.equations import Equation
+from symbolic_nll.notes.judging.alarms import Suspect
+from symbolic_nll.notes.judging.situation import Situation, Standing
+from symbolic_nll.notes.knowledge import conventions
+from symbolic_nll.notes.knowledge.context import AS_WRITTEN, Attempt, holds, proof, resting_on
+from symbolic_nll.notes.knowledge.definitions import SURE, UNSURE, Definition, Form
+from symbolic_nll.notes.knowledge.equations import Equation
 from symbolic_nll.notes.names import (
     is_collection,
     is_constant,
@@ -21,10 +22,10 @@ from symbolic_nll.notes.names import (
     unknowns,
     without_hats,
 )
-from symbolic_nll.notes.situation import Situation, Standing
+from symbolic_nll.notes.reading import cues
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Bind, Derivative, Node, Relation, Symbol, walk
+from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol
 
 PREMISE = Verdict(Status.DEFINITION, "a premise")
 
@@ -238,11 +239,7 @@ class Equality:
 
     def _suspect(self, attempts: Sequence[Attempt], standing: Standing) -> Suspect:
         ties = self.equations.ties(self.statement.block)
-        claims = [link.claim for link in self.at.links[:1] if link.claim]
-        indefinite = any(
-            isinstance(n, Bind) and n.kind == "int" and not n.domain for n in walk(*claims)
-        )
-        loose = indefinite or bool(cues.DROPS.search(self.statement.sentence))
+        loose = self.at.drops_constants
         return Suspect(self.at.reading, attempts, standing, ties, loose, self._is_bridged)
 
     def _is_bridged(self) -> bool:

@@ -5,7 +5,7 @@ If c·f = k·g everywhere, with f positive and c ≠ k, then c∫f ≠ k∫g whe
 
 from dataclasses import replace
 
-from symbolic_nll.notes.context import Attempt
+from symbolic_nll.notes.knowledge.context import Attempt
 from symbolic_nll.notes.names import factors
 from symbolic_nll.syntax.tree import (
     ZERO,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symbolic_nll.errors import ParseError
-from symbolic_nll.notes import cues
-from symbolic_nll.notes.statements import Mark, Section, Statement
-from symbolic_nll.notes.text import Text
+from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.statements import Mark, Section, Statement
+from symbolic_nll.notes.reading.text import Text
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.grammar.symbols import key_of
 from symbolic_nll.syntax.parser import Reading, parse, read

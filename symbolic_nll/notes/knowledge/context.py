@@ -7,12 +7,13 @@ from functools import cached_property
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide, provable
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.notes.conditions import Conditions
-from symbolic_nll.notes.conventions import as_meant
-from symbolic_nll.notes.definitions import MAX_DEPTH, UNSURE, Definitions, Unfolding
-from symbolic_nll.notes.equations import Equations
+from symbolic_nll.notes.knowledge.conditions import Conditions
+from symbolic_nll.notes.knowledge.conventions import as_meant
+from symbolic_nll.notes.knowledge.definitions import UNSURE, Definitions
+from symbolic_nll.notes.knowledge.equations import Equations
+from symbolic_nll.notes.knowledge.shapes import Shapes
+from symbolic_nll.notes.knowledge.unfolding import MAX_DEPTH, Unfolding
 from symbolic_nll.notes.names import unknowns, without_hats
-from symbolic_nll.notes.shapes import Shapes
 from symbolic_nll.syntax.tree import ZERO, Node, Relation, subtract
 
 _STRONGEST_FIRST = (Status.PROVED, Status.CONDITIONAL, Status.TESTED)
@@ -103,15 +104,11 @@ class Attempt:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """A condition that contradicts later ones is taken to have lapsed."""
         assumptions = self.context.assumptions(self.tree, self.given)
-        while True:
-            try:
-                return decide(as_meant(self.tree), assumptions, lenient=True)
-            except AssumptionError as error:
-                if self.given or not assumptions:
-                    return Verdict(Status.UNDECIDED, str(error))
-                del assumptions[0]
+        try:
+            return decide(as_meant(self.tree), assumptions, lenient=True)
+        except AssumptionError as error:
+            return Verdict(Status.UNDECIDED, str(error))
 
     def of(self, claim: Relation) -> "Attempt":
         """Another claim, put as this one was."""
