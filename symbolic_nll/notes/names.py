@@ -42,9 +42,7 @@ def is_name(node: Node) -> bool:
         case Pow(Symbol() as base, exponent):
             return exponent == TWO and is_name(base)
         case (
-            Derivative(body)
-            | Neg(Call("log", (Apply() as body,)))
-            | Call("log", (Apply() as body,))
+            Derivative(body) | Call("log", (Apply() as body,)) | Neg(Apply() | Call("log") as body)
         ):
             return is_name(body)
     return isinstance(node, Apply) or is_moment(node)

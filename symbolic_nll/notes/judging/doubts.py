@@ -55,11 +55,11 @@ def of_notation(attempt: Attempt) -> Iterator[str]:
 
 def of_custom(attempt: Attempt, refutation: Verdict) -> Iterator[str]:
     """The author may be keeping to a custom that goes without saying."""
-    if _is_rounded(attempt.tree, refutation):
-        yield "holds only up to rounding"
     for other in conventions.other_bases(attempt.tree):
         if replace(attempt, tree=other).is_provable:
             yield "holds if log is not the natural logarithm; write its base"
+    if _is_rounded(attempt.tree, refutation):
+        yield "holds only up to rounding"
     context = attempt.context
     hidden = conventions.hidden_assumptions(attempt.tree, context.shapes, context.speaks_of_labels)
     yield from _assuming(attempt, hidden)

@@ -134,7 +134,7 @@ class Equality:
         put_in = (unknowns(tree.left) ^ unknowns(tree.right)) - {self.left}
         values = [value for name, value in self.equations.values.items() if name in put_in]
         suppositions = (
-            ([*conventions.sample_means(tree)], self.context.speaks_of_means),
+            ([*conventions.means(tree)], self.context.speaks_of_means),
             ([fact for fact, _ in values], all(displayed for _, displayed in values)),
             ([*self.context.lapsed(tree)], False),
         )

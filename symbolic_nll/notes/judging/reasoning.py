@@ -68,7 +68,7 @@ def _other(context: Context, statement: Statement, reading: Reading, position: i
         case Relation("sim", Apply(head, args), Apply(other, others)) if position and head == other:
             return _same_law(context, reading, args, others)
         case Relation("approx"):
-            return Verdict(Status.UNDECIDED, "an approximation is not footing")
+            return Verdict(Status.UNDECIDED, "an approximation is not checked")
         case Relation() if not is_condition(claim) or (position and _compares(claim)):
             found = None if statement.inline else proof(context.attempts(claim))
             reason = "not shown from what was read; assume what it rests on"

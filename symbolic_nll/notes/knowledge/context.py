@@ -14,7 +14,7 @@ from symbolic_nll.notes.knowledge.equations import Equations
 from symbolic_nll.notes.knowledge.shapes import Shapes
 from symbolic_nll.notes.knowledge.unfolding import MAX_DEPTH, Unfolding
 from symbolic_nll.notes.names import unknowns, without_hats
-from symbolic_nll.syntax.tree import ZERO, Node, Relation, subtract
+from symbolic_nll.syntax.tree import ZERO, Neg, Node, Relation, add
 
 _STRONGEST_FIRST = (Status.PROVED, Status.CONDITIONAL, Status.TESTED)
 
@@ -68,8 +68,7 @@ class Context:
         seen = set()
         for way in ways:
             tree, *unfolded = (self.unfolded(each, way) for each in (claim, *rows))
-            # `f'(x) = 0` is said of one x, and must not be taken for a definition of f'.
-            given = tuple(Relation("=", subtract(row.left, row.right), ZERO) for row in unfolded)
+            given = tuple(map(_constraint, unfolded))
             if all(row.left != row.right for row in unfolded) and (tree, given) not in seen:
                 seen.add((tree, given))
                 yield Attempt(self, tree, way, given)
@@ -116,6 +115,12 @@ class Attempt:
 
     def supposing(self, facts: Sequence[Relation]) -> "Attempt":
         return replace(self, given=(*self.given, *facts))
+
+
+def _constraint(row: Relation) -> Relation:
+    """`f'(x) = 0` is said of one x, and must not be taken for a definition of f'."""
+    kept, moved = (row.right, row.left) if row.right == ZERO else (row.left, row.right)
+    return Relation("=", add([kept, Neg(moved)]), ZERO)
 
 
 def proof(attempts: Sequence[Attempt]) -> Attempt | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
-from symbolic_nll.notes.names import identity, is_index, is_probability, unknowns
+from symbolic_nll.notes.names import identity, is_index, is_moment, is_probability, unknowns
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -102,8 +102,14 @@ def _mean(total: Bind) -> Node | None:
     )
 
 
-def sample_means(tree: Node) -> Iterator[Relation]:
-    r"""`\bar x` is the mean of the x_i that the same formula sums."""
+def means(tree: Node) -> Iterator[Relation]:
+    r"""`\bar x` is the mean of the x_i that the same formula sums, and `\mu_X` that of X."""
+    free = unknowns(tree)
+    averaged = {n for moment in free if is_moment(moment) for n in walk(moment)}
+    variables = [x for x in map(Symbol, "XYZ") if x in averaged]
+    for x in variables:
+        names = [Symbol(r"\mu", (x,)), *[Symbol(r"\mu")] * (len(variables) == 1)]
+        yield from (Relation("=", call("E", x), mu) for mu in names if mu in free | averaged)
     sums = {symbol.name: total for symbol, total in _summed(tree).items()}
     for node in dict.fromkeys(walk(tree)):
         bar = isinstance(node, Symbol) and re.fullmatch(r"\\bar\{(.*)\}", node.name)

@@ -11,6 +11,7 @@ from symbolic_nll.notes.reading.statements import Mark, Section, Statement
 from symbolic_nll.notes.reading.text import Text
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.grammar.symbols import key_of
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import Reading, parse, read
 from symbolic_nll.syntax.tree import Apply, Bind, Node, Relation
 
@@ -50,6 +51,7 @@ class _Names(Notation):
 
     def is_function(self, key: str, *, bare_argument: bool) -> bool:
         known = key in self.introduced and (bare_argument or key not in self.quantities)
+        known |= bare_argument and letter_of(key) in ("p", "q", "P", "H")
         return known or Notation.is_function(self, key, bare_argument=bare_argument)
 
 

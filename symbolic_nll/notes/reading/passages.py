@@ -89,7 +89,7 @@ def _without_markdown(text: Text) -> Text:
         )
     if re.search(r"^ *> *(\$\$|\\\[|\\begin)", text.string, re.MULTILINE):
         text = text.sub(r"(?m)^(?: {0,3}>)+", "")
-    return text.sub(_ESCAPED, lambda found: _ESCAPES.get(found[0], found[0]))
+    return text.sub(_ESCAPED, lambda found: _ESCAPES.get(found[0]))
 
 
 def _bare_lines(text: Text) -> Iterator[Passage]:

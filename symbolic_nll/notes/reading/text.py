@@ -37,18 +37,17 @@ class Text:
         return self[len(self) - len(self.string.lstrip()) : len(self.string.rstrip())]
 
     def sub(
-        self, pattern: str | re.Pattern[str], new: str | Callable[[re.Match[str]], str]
+        self, pattern: str | re.Pattern[str], new: str | Callable[[re.Match[str]], str | None]
     ) -> "Text":
-        """Like `re.sub`, but a string `new` is taken literally."""
+        """Like `re.sub`, but a string is taken literally, and None leaves a match as it is."""
         pieces: list[Text] = []
         position = 0
         for found in re.finditer(pattern, self.string):
             replacement = new if isinstance(new, str) else new(found)
-            pieces += (
-                self[position : found.start()],
-                Text.at(replacement, self.origins[found.start()]),
-            )
-            position = found.end()
+            if replacement is not None:
+                origin = self.origins[found.start()]
+                pieces += self[position : found.start()], Text.at(replacement, origin)
+                position = found.end()
         return Text.join([*pieces, self[position:]]) if pieces else self
 
 
