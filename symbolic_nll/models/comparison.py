@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.models.findings import Finding
+from symbolic_nll.models.meaning.findings import Finding
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
 from symbolic_nll.models.wording import capitalised, chained, columns, inline

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from symbolic_nll.errors import Error
-from symbolic_nll.models.conditions import plainest
+from symbolic_nll.models.algebra.conditions import plainest
+from symbolic_nll.models.algebra.symbols import free_symbols, is_use, mentions, named, renamed
+from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.support import SUPPORTS, Support
-from symbolic_nll.models.symbols import free_symbols, is_use, mentions, named, renamed
-from symbolic_nll.models.terms import Term
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.names import is_bold, letter_of

@@ -1,12 +1,12 @@
 """Links from a model's raw output z to the prediction, and labels coded as -1 and 1."""
 
 from symbolic_nll.errors import AssumptionError, Error
-from symbolic_nll.models.conditions import follows
+from symbolic_nll.models.algebra.conditions import follows
+from symbolic_nll.models.algebra.symbols import indexed, mentions, renamed, rewritten, unused
+from symbolic_nll.models.algebra.terms import Term, negated
 from symbolic_nll.models.family import Family, assembled, closed, unknown
 from symbolic_nll.models.model import is_name
 from symbolic_nll.models.support import SUPPORTS
-from symbolic_nll.models.symbols import indexed, mentions, renamed, rewritten, unused
-from symbolic_nll.models.terms import Term, negated
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain

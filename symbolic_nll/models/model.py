@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symbolic_nll.errors import AssumptionError, Error
+from symbolic_nll.models.algebra.symbols import named
 from symbolic_nll.models.catalogue import ALIASES, CATALOGUE
+from symbolic_nll.models.checks.points import admits, points
+from symbolic_nll.models.checks.validity import checked
 from symbolic_nll.models.family import Conditions, Family, listed, read_family, unknown
-from symbolic_nll.models.points import admits, points
 from symbolic_nll.models.support import Support
-from symbolic_nll.models.symbols import named
-from symbolic_nll.models.validity import checked
+from symbolic_nll.models.wording import inline
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.plain import plain
@@ -20,7 +21,9 @@ from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import ONE, Node, Relation
 
 if TYPE_CHECKING:
-    from symbolic_nll.models.integrals import Evaluation
+    from symbolic_nll.models.checks.integrals import Evaluation
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z']+([ _-][A-Za-z]+)*")
 
 
 class NoiseModel:
@@ -48,7 +51,7 @@ class NoiseModel:
         elif is_name(density):
             if support or residual:
                 raise Error(f"a built-in model has its own support and variables: {density}")
-            key = key_among("built-in model", ALIASES.get(density.lower(), density), CATALOGUE)
+            key = key_among("built-in model", ALIASES.get(density.lower()) or density, CATALOGUE)
             self.name, self.title = name or key, name or CATALOGUE[key].title
             family = built_in(key, assume, label, prediction)
         else:
@@ -56,7 +59,7 @@ class NoiseModel:
                 density, assume, support, residual=residual, label=label, prediction=prediction
             )
         if normalise:
-            from symbolic_nll.models.normalising import normalised
+            from symbolic_nll.models.checks.normalising import normalised
 
             family = normalised(family)
         self.family = family
@@ -108,14 +111,14 @@ class NoiseModel:
 
     @cached_property
     def _mean(self) -> "Evaluation | None":
-        from symbolic_nll.models.moments import mean
+        from symbolic_nll.models.checks.moments import mean
 
         return mean(self.family)
 
     @cached_property
     def moments(self) -> "dict[str, Evaluation]":
         """Those of "mean" and "variance" that were found, with their conditions and verdicts."""
-        from symbolic_nll.models.moments import variance
+        from symbolic_nll.models.checks.moments import variance
 
         found = {"mean": self._mean, "variance": self._mean and variance(self.family, self._mean)}
         return {name: moment for name, moment in found.items() if moment}
@@ -134,11 +137,11 @@ class NoiseModel:
         """Mass, mean and variance as checked steps."""
         family = self.family
         page = Derivation(f"The {self.title or 'given'} density", family.conditions, strict=False)
-        page.say(f"The label ${latex(family.label)}$ has a density of total mass one.")
+        page.say(f"The label {inline(family.label)} has a density of total mass one.")
         page.claim(Relation("=", family.support.total(family.formula), ONE), "the total mass")
         for name, moment in self.moments.items():
-            proviso = " and ".join(f"${latex(condition)}$" for condition in moment.conditions)
-            page.say(f"Its {name} exists if {proviso}." if proviso else f"Its {name} follows.")
+            proviso = f"exists if {inline(*moment.conditions)}, and " if moment.conditions else ""
+            page.say(f"Its {name} {proviso}is")
             page.assume(*(need for need in moment.needs if need not in page.assumptions))
             page.claim(Relation("=", moment.integral, moment.value), f"the {name}")
         return page
@@ -151,16 +154,13 @@ class NoiseModel:
         conditions = ", ".join(f"${latex(condition)}$" for condition in family.known)
         head = rf"p({latex(family.label)} \mid {latex(family.prediction)})"
         mass = f"total mass 1 *({self.mass.status})*"
-        return f"$${head} = {latex(family.formula)}$$\n\n" + "; ".join(
-            filter(None, (conditions, mass))
-        )
+        facts = "; ".join(filter(None, (conditions, mass)))
+        return f"$${head} = {latex(family.formula)}$$\n\n{facts}"
 
 
 def is_name(source: Formula) -> bool:
     """No density is a single word."""
-    return isinstance(source, str) and bool(
-        re.fullmatch(r"[A-Za-z][A-Za-z']+([ _-][A-Za-z]+)*", source)
-    )
+    return isinstance(source, str) and bool(_NAME.fullmatch(source))
 
 
 def key_among(kind: str, name: str, keys: Collection[str]) -> str:

@@ -4,11 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbolic_nll.kernel.queries import estimates, holds
+from symbolic_nll.models.algebra.symbols import mentions, renamed
+from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.symbols import mentions, renamed
-from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.parser import formula
-from symbolic_nll.syntax.tree import Call, Neg, Node, Relation, Symbol, children, subtract, walk
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    Call,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    children,
+    subtract,
+    walk,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +96,9 @@ _KINKS = {"abs", "max", "min", "relu", "cases", "indicator", "sign"}
 
 
 def recognised(loss: Node, family: Family) -> Loss | None:
+    """A loss that is infinite off a support is none of the customary ones."""
+    if INFINITY in walk(loss):
+        return None
     y, mu = family.label, family.prediction
     names: dict[Symbol, Node] = {Symbol("y"): y, Symbol(r"\mu"): mu, Symbol("r"): subtract(y, mu)}
     fixed = dict.fromkeys([*fixed_parts(loss, y, mu), *family.parameters])

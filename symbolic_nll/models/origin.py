@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from symbolic_nll.errors import NotADensityError
 from symbolic_nll.kernel.decide import decide
+from symbolic_nll.models.algebra.symbols import free_symbols, mentions, named, renamed, unused
+from symbolic_nll.models.algebra.terms import Term, is_log, product, terms, total
+from symbolic_nll.models.checks.normalising import divided, mass_of
+from symbolic_nll.models.checks.scan import divergence
 from symbolic_nll.models.family import Conditions, Family, listed, read_family
 from symbolic_nll.models.model import NoiseModel, is_name, key_among
 from symbolic_nll.models.naming import LOSSES, fixed_parts, recognised
-from symbolic_nll.models.normalising import divided, mass_of
-from symbolic_nll.models.scan import divergence
-from symbolic_nll.models.symbols import free_symbols, mentions, named, renamed, unused
-from symbolic_nll.models.terms import Term, is_log, product, terms, total
 from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.proof.derivation import Derivation

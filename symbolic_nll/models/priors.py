@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from symbolic_nll.errors import Error
+from symbolic_nll.models.algebra.symbols import unused
 from symbolic_nll.models.family import Conditions, Family
 from symbolic_nll.models.model import NoiseModel, is_name
 from symbolic_nll.models.naming import recognised
 from symbolic_nll.models.split import Split, split
-from symbolic_nll.models.symbols import unused
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.syntax.plain import plain
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symbolic_nll.errors import Error
+from symbolic_nll.models.algebra.symbols import named
+from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.family import Family, listed
 from symbolic_nll.models.naming import Loss
 from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.split import Split
-from symbolic_nll.models.symbols import named
-from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Node, Relation, Symbol

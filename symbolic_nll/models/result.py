@@ -7,16 +7,16 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from symbolic_nll.errors import Error
-from symbolic_nll.models.argument import argument
 from symbolic_nll.models.family import Conditions, listed, unknown
 from symbolic_nll.models.links import linked, with_signs
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.naming import recognised
-from symbolic_nll.models.notation import Notation
 from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.problem import Problem, parameters_named
-from symbolic_nll.models.setting import Setting
 from symbolic_nll.models.split import split
+from symbolic_nll.models.writing.argument import argument
+from symbolic_nll.models.writing.notation import Notation
+from symbolic_nll.models.writing.setting import Setting
 from symbolic_nll.proof.blocks import Step
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
@@ -24,7 +24,7 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Symbol
 
 if TYPE_CHECKING:
-    from symbolic_nll.models.meaning import Meaning
+    from symbolic_nll.models.meaning.properties import Meaning
 
 CHOICES = {
     "labels": ("given", "signs"),
@@ -78,7 +78,7 @@ class Result:
 
     @cached_property
     def meaning(self) -> "Meaning":
-        from symbolic_nll.models.meaning import Meaning
+        from symbolic_nll.models.meaning.properties import Meaning
 
         return Meaning(self.problem)
 
@@ -86,7 +86,7 @@ class Result:
         self, library: str = "numpy", *, full: bool = False, reduction: str | None = None
     ) -> str:
         """The source of a function for "numpy", "torch" or "jax": the loss, or the `full` NLL."""
-        from symbolic_nll.models.code import source
+        from symbolic_nll.models.export.code import source
 
         reduction = reduction or ("mean" if self.setting.mean else "sum")
         return source(self.problem, library, full=full, reduction=reduction)
@@ -95,13 +95,13 @@ class Result:
         self, library: str = "numpy", *, full: bool = False, reduction: str = "none"
     ) -> Callable[..., Any]:
         """That code, ready to call. By default it gives a value for each example."""
-        from symbolic_nll.models.code import compiled
+        from symbolic_nll.models.export.code import compiled
 
         return compiled(self.problem, library, full=full, reduction=reduction)
 
     def values(self, point: Mapping[str, Any], *, full: bool = False) -> Any:
         """The loss of each example in NumPy. `point` holds arrays by name, and may hold more."""
-        from symbolic_nll.models.code import identifier
+        from symbolic_nll.models.export.code import identifier
 
         function = self.function(full=full)
         given = {identifier(name): value for name, value in point.items()}

@@ -6,14 +6,13 @@ The constant is free of what is learned. The scale is positive and the same for 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import permutations
 
 from symbolic_nll.errors import AssumptionError
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.models.conditions import asked_for, conjunction, follows, plainest
-from symbolic_nll.models.family import Family
-from symbolic_nll.models.logarithm import Logarithm, without_walls
-from symbolic_nll.models.symbols import free_symbols, mentions
-from symbolic_nll.models.terms import (
+from symbolic_nll.models.algebra.conditions import asked_for, conjunction, follows, plainest, unmet
+from symbolic_nll.models.algebra.logarithm import Logarithm, without_walls
+from symbolic_nll.models.algebra.symbols import free_symbols, mentions
+from symbolic_nll.models.algebra.terms import (
     Term,
     collected,
     common,
@@ -25,6 +24,7 @@ from symbolic_nll.models.terms import (
     terms,
     total,
 )
+from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
@@ -40,6 +40,7 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     add,
     call,
+    walk,
 )
 
 _HOMOGENEOUS = ("abs", "max", "min", "relu", "cases")  # f(s x) = s f(x) for s > 0
@@ -76,15 +77,14 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     walls = [part for wall in walls for part in plainest(wall)]
     splitter = _Splitter([*family.known, *walls], family.label, unknowns, varying)
     logarithm = Logarithm(splitter.known, splitter.is_learned)
-    minus = Term(Fraction(-1))
     logs = [
         Term(Fraction(-power), ((call("log", factor), 1),))
         for factor, power in logarithm.factors(density)
     ]
-    opened = list(logarithm.opened(density, minus))
+    opened = list(logarithm.opened(density, -Term()))
     about_parameters = (need for need in logarithm.needs if not mentions(need, family.label))
-    if unmet := [n for n in about_parameters if decide(n, family.conditions).counterexample]:
-        raise _missing(unmet, family)
+    if needs := unmet(about_parameters, family.conditions):
+        raise _missing(needs, family)
     constant, loss = splitter.separated(opened)
     scale, loss = splitter.scaled(loss)
     limits = (*family.support.conditions, *walls)
@@ -224,17 +224,16 @@ def _cases(values: Sequence[Node], tests: Sequence[Node]) -> Node:
 
 def _with_cosh(summands: list[Term]) -> list[Term]:
     """log(1 + exp(u)) - u/2 is log cosh(u/2) + log 2, which shows that the loss is even."""
-    for term in summands:
-        match term.part(is_log).powers:
-            case (
-                (
-                    Call("log", (Add((one, Call("exp", (u,))) | (Call("exp", (u,)), one)),)) as log,
-                    1,
-                ),
-            ) if one == ONE:
-                weight, half = term / Term.of(log), Term.of(u) / Term.of(TWO)
-                if (linear := -weight * half) in summands:
+    exponents = (
+        n.args[0] for n in walk(total(summands)) if isinstance(n, Call) and n.name == "exp"
+    )
+    for u in exponents:
+        half = Term.of(u) / Term.of(TWO)
+        for pair in permutations((ONE, call("exp", u))):
+            log = Term.of(call("log", Add(pair)))
+            for term in (t for t in summands if t.part(is_log) == log):
+                if (linear := -term / log * half) in summands:
                     even = call("cosh", (half if half.coefficient > 0 else -half).node)
-                    logs = [weight * Term.of(call("log", inner)) for inner in (even, TWO)]
+                    logs = [term / log * Term.of(call("log", inner)) for inner in (even, TWO)]
                     return [t for t in summands if t not in (term, linear)] + logs
     return summands

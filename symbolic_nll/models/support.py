@@ -1,18 +1,16 @@
 """Where the label lives, and the integral or sum over it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from symbolic_nll.models.conditions import conjunction, is_endless
-from symbolic_nll.models.symbols import mentions
-from symbolic_nll.models.terms import Term, sign, terms, total
+from symbolic_nll.models.algebra.conditions import conjunction, is_endless, solved
+from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
     ZERO,
     Bind,
     Call,
-    Div,
     Neg,
     Node,
     Relation,
@@ -33,7 +31,6 @@ SUPPORTS = {
     "counts": r"y \in \mathbb{N}",
     "positive-counts": r"y \in \mathbb{N}^+",
 }
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,36 +85,6 @@ class Support:
             return add(Bind("sum", self.label, (start, INFINITY), half) for start, half in halves)
         domain = (Call("set", self.values),) if self.values else (self.low, self.high)
         return Bind("sum" if self.discrete else "int", self.label, domain, body)
-
-
-def solved(relation: Relation, label: Symbol, known: Sequence[Node]) -> Iterator[tuple[str, Node]]:
-    """An inequality as bounds on the label, where that only takes moving terms and factors."""
-    op, left, right = relation.op, relation.left, relation.right
-    if op in _MIRRORED and mentions(right, label):
-        op, left, right = _MIRRORED[op], right, left
-    if op not in _MIRRORED or mentions(right, label):
-        return
-    if left == label:
-        yield op, right
-        return
-    inner = [term for term in terms(left) if mentions(term.node, label)]
-    moved = [-term for term in terms(left) if term not in inner]
-    core = inner[0].part(lambda factor: mentions(factor, label))
-    factor = inner[0] / core
-    direction = sign(factor.node, known)
-    if inner[1:] or not direction:
-        return
-    op = op if direction > 0 else _MIRRORED[op]
-    right = total(term / factor for term in moved + terms(right))
-    match core.node:
-        case Call("abs", (size,)) if "<" in op:
-            yield from solved(Relation(op, size, right), label, known)
-            yield from solved(Relation(_MIRRORED[op], size, Neg(right)), label, known)
-        case Div(top, size) if top == ONE and sign(size, known) == sign(right, known) == 1:
-            inverse = (Term.of(right) ** -1).node
-            yield from solved(Relation(_MIRRORED[op], size, inverse), label, known)
-        case rest if rest != left:
-            yield from solved(Relation(op, rest, right), label, known)
 
 
 def _end(bounds: Sequence[tuple[str, Node]], side: str, discrete: bool) -> Node:

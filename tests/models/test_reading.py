@@ -10,7 +10,7 @@ import sympy
 from sympy import Abs, exp
 
 import symbolic_nll as nll
-from symbolic_nll.models import worker
+from symbolic_nll.models.checks import worker
 
 y, mu, b = sympy.symbols("y mu b", real=True)
 POSITIVE = sympy.Symbol("b", positive=True)
@@ -91,7 +91,7 @@ def test_the_integrator_works_from_a_thread():
 def test_the_integrator_works_from_a_script_without_a_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import sympy\nfrom symbolic_nll.models import worker\ny = sympy.Symbol('y')\n"
+        "import sympy\nfrom symbolic_nll.models.checks import worker\ny = sympy.Symbol('y')\n"
         "print(worker.evaluated(sympy.Integral(y, (y, 0, 2))))"
     )
     assert subprocess.check_output([sys.executable, script], text=True) == "2\n"

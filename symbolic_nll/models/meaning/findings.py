@@ -8,8 +8,8 @@ import sympy
 
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.models.algebra.symbols import unused
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.symbols import unused
 from symbolic_nll.syntax.bridge import from_sympy, to_sympy
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, substitute, subtract
 

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, NotADensityError
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.models.conditions import asked_for, is_endless
+from symbolic_nll.models.algebra.conditions import asked_for, is_endless, unmet
+from symbolic_nll.models.algebra.symbols import unused
+from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.checks.integrals import confirmed, guesses
+from symbolic_nll.models.checks.scan import divergence
+from symbolic_nll.models.checks.validity import checked_sign
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.integrals import confirmed, guesses
-from symbolic_nll.models.scan import divergence
-from symbolic_nll.models.symbols import unused
-from symbolic_nll.models.terms import Term
-from symbolic_nll.models.validity import checked_sign
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Node
 
@@ -34,8 +33,8 @@ def mass_of(family: Family) -> Node:
         moved = family.with_values({family.label: t})
         mass = moved.support.total(moved.formula)
     if found := confirmed(mass, guesses(mass, known), known):
-        if unmet := [c for c in found.conditions if decide(c, known).counterexample]:
-            raise AssumptionError(f"the mass is finite only if {asked_for(unmet)}")
+        if needs := unmet(found.conditions, known):
+            raise AssumptionError(f"the mass is finite only if {asked_for(needs)}")
         return found.value
     if fault := divergence(family):
         raise NotADensityError(f"{plain(family.formula)} cannot be normalised: {fault}")

@@ -8,20 +8,20 @@ from functools import cached_property
 from symbolic_nll.errors import Error
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.models.conditions import is_endless
-from symbolic_nll.models.findings import Finding, established, slope
-from symbolic_nll.models.naming import fixed_parts, has_kinks
-from symbolic_nll.models.optimum import best_constant
-from symbolic_nll.models.problem import Problem
-from symbolic_nll.models.scan import (
+from symbolic_nll.models.algebra.conditions import is_endless
+from symbolic_nll.models.algebra.symbols import mentions, unused
+from symbolic_nll.models.algebra.terms import Term, sign
+from symbolic_nll.models.checks.scan import (
     approaches,
     at_point,
     negative_point,
     parameter_points,
     written,
 )
-from symbolic_nll.models.symbols import mentions, unused
-from symbolic_nll.models.terms import Term, sign
+from symbolic_nll.models.meaning.findings import Finding, established, slope
+from symbolic_nll.models.meaning.optimum import best_constant
+from symbolic_nll.models.naming import fixed_parts, has_kinks
+from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.tree import (

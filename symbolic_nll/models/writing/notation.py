@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from symbolic_nll.errors import Error
+from symbolic_nll.models.algebra.symbols import named, unused
 from symbolic_nll.models.family import unknown
-from symbolic_nll.models.symbols import named, unused
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Symbol
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
+from symbolic_nll.models.algebra.symbols import indexed, is_use, mentions, unfolded
+from symbolic_nll.models.algebra.terms import Term, is_log, negated, sign, terms, total
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.symbols import indexed, is_use, mentions, unfolded
-from symbolic_nll.models.terms import Term, is_log, negated, sign, terms, total
 from symbolic_nll.syntax.tree import (
     ONE,
     TWO,

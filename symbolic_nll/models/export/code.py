@@ -12,12 +12,12 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from symbolic_nll.errors import Error
+from symbolic_nll.models.algebra.symbols import free_symbols, mentions
+from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.export.stable import stable
 from symbolic_nll.models.family import Family, unknown
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.split import Split
-from symbolic_nll.models.stable import stable
-from symbolic_nll.models.symbols import free_symbols, mentions
-from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.bridge import sympy_name, to_sympy
 from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.tree import Call, Node, Symbol, subtract, walk

@@ -8,10 +8,9 @@ from typing import Any
 import sympy
 
 from symbolic_nll.errors import Error
-from symbolic_nll.models.conditions import follows
-from symbolic_nll.models.support import solved
-from symbolic_nll.models.symbols import free_symbols
-from symbolic_nll.models.terms import Term, negated, product, sign, terms, total
+from symbolic_nll.models.algebra.conditions import follows, solved
+from symbolic_nll.models.algebra.symbols import free_symbols
+from symbolic_nll.models.algebra.terms import Term, negated, product, sign, terms, total
 from symbolic_nll.syntax.bridge import from_sympy, sympy_name, to_sympy
 from symbolic_nll.syntax.tree import Add, Call, Div, Mul, Neg, Node, Pow, Relation, rebuild, walk
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import sympy
 
+from symbolic_nll.models.algebra.symbols import mentions, unused
+from symbolic_nll.models.algebra.terms import sign
+from symbolic_nll.models.algebra.tidying import signed
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.findings import Finding, established
+from symbolic_nll.models.meaning.findings import Finding, established
 from symbolic_nll.models.naming import has_kinks
-from symbolic_nll.models.notation import Notation
-from symbolic_nll.models.symbols import mentions, unused
-from symbolic_nll.models.terms import sign
-from symbolic_nll.models.tidying import signed
 from symbolic_nll.models.wording import inline
+from symbolic_nll.models.writing.notation import Notation
 from symbolic_nll.syntax.bridge import from_sympy, to_sympy
 from symbolic_nll.syntax.tree import (
     ONE,

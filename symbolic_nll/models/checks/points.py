@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain, islice
 
-from symbolic_nll.models.conditions import follows
-from symbolic_nll.models.symbols import free_symbols
+from symbolic_nll.models.algebra.conditions import follows
+from symbolic_nll.models.algebra.symbols import free_symbols
 from symbolic_nll.syntax.tree import Node, Number, Symbol, number, substitute, walk
 
 Point = dict[Symbol, Fraction]

@@ -3,9 +3,18 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from symbolic_nll.models.conditions import follows
-from symbolic_nll.models.symbols import unfolded
-from symbolic_nll.models.terms import Term, Test, collected, expanded, negated, sign, terms, total
+from symbolic_nll.models.algebra.conditions import follows
+from symbolic_nll.models.algebra.symbols import unfolded
+from symbolic_nll.models.algebra.terms import (
+    Term,
+    Test,
+    collected,
+    expanded,
+    negated,
+    sign,
+    terms,
+    total,
+)
 from symbolic_nll.syntax.tree import (
     ONE,
     ZERO,

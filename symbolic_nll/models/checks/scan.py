@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any
 
 from symbolic_nll.kernel.queries import holds
-from symbolic_nll.models.conditions import is_endless
+from symbolic_nll.models.algebra.conditions import is_endless
+from symbolic_nll.models.algebra.symbols import mentions
+from symbolic_nll.models.algebra.terms import Term, sign
+from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.points import Point, admits, points
-from symbolic_nll.models.symbols import mentions
-from symbolic_nll.models.terms import Term, sign
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute, walk
 
@@ -112,11 +112,14 @@ def approaches(node: Node, family: Family) -> Iterator[tuple[Node, Evaluator]]:
 
 def divergence(family: Family) -> str:
     """Numerical evidence that the formula falls off too slowly, or has too strong a pole."""
-    if not family.scalar or family.support.values:
+    if not family.scalar or family.support.values or family.support.others:
         return ""
     shape = Term.of(family.formula).part(lambda factor: mentions(factor, family.label))
     for end, value_at in approaches(shape.node, family):
         for parameters in parameter_points(family):
+            beside = {family.label: parameters[family.prediction] + Fraction(1, 1000)}
+            if end == family.prediction and not admits(family.known, beside | parameters):
+                continue
             if _keeps_its_mass(value_at, family, parameters, 1 if is_endless(end) else -1):
                 place = f"{plain(family.label)} → {plain(end)}"
                 return f"it is not integrable as {place}, at {written(parameters)}"

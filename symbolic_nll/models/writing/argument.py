@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from symbolic_nll.models.logarithm import without_walls
+from symbolic_nll.models.algebra.logarithm import without_walls
+from symbolic_nll.models.algebra.symbols import indexed, renamed
+from symbolic_nll.models.algebra.terms import Term, is_log
 from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.problem import Problem
-from symbolic_nll.models.setting import Setting
-from symbolic_nll.models.symbols import indexed, renamed
-from symbolic_nll.models.terms import Term, is_log
 from symbolic_nll.models.wording import capitalised, chained, inline
+from symbolic_nll.models.writing.setting import Setting
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.tree import (
     ONE,

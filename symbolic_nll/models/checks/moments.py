@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbolic_nll.models.conditions import is_endless
+from symbolic_nll.models.algebra.conditions import is_endless
+from symbolic_nll.models.algebra.symbols import mentions
+from symbolic_nll.models.algebra.terms import Term, terms, total
+from symbolic_nll.models.algebra.tidying import tidied
+from symbolic_nll.models.checks.integrals import Evaluation, Guess, confirmed, guesses
+from symbolic_nll.models.checks.scan import divergence
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.integrals import Evaluation, Guess, confirmed, guesses
-from symbolic_nll.models.scan import divergence
-from symbolic_nll.models.symbols import mentions
-from symbolic_nll.models.terms import Term, terms, total
-from symbolic_nll.models.tidying import tidied
 from symbolic_nll.syntax.tree import TWO, ZERO, Mul, Node, Pow, subtract
 
 

@@ -8,12 +8,12 @@ from symbolic_nll.errors import AssumptionError, NotADensityError
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import closed_form, estimates, holds
 from symbolic_nll.kernel.verdict import Status, Verdict
-from symbolic_nll.models.conditions import asked_for
+from symbolic_nll.models.algebra.conditions import asked_for, unmet
+from symbolic_nll.models.algebra.logarithm import without_walls
+from symbolic_nll.models.algebra.symbols import free_symbols
+from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, written
 from symbolic_nll.models.family import Family
-from symbolic_nll.models.logarithm import without_walls
-from symbolic_nll.models.scan import at_point, divergence, negative_point, written
-from symbolic_nll.models.symbols import free_symbols
-from symbolic_nll.models.terms import Term
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -99,22 +99,19 @@ def _checked_mass(family: Family) -> Verdict:
     if verdict.status is not Status.TESTED and (fault := divergence(family)):
         raise _refusal(family, f"its mass is infinite: {fault}")
     form = closed_form(mass, family.conditions)
-    if form and (
-        unmet := [c for c in form.conditions if decide(c, family.conditions).counterexample]
-    ):
-        raise _refusal(family, f"its mass is finite only if {asked_for(unmet)}")
+    if needs := unmet(form.conditions if form else (), family.conditions):
+        raise _refusal(family, f"its mass is finite only if {asked_for(needs)}")
     return verdict
 
 
 def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
     if example := verdict.counterexample:
-        from symbolic_nll.models.integrals import from_table
+        from symbolic_nll.models.checks.integrals import from_table
 
         found = example.left + f" at {example.where}" * bool(example.point)
         for value, _ in from_table(mass, family.conditions):
-            return f"its mass is {plain(value)}" + f", which is {found}" * bool(
-                Term.of(value).powers
-            )
+            evaluated = f", which is {found}" if Term.of(value).powers else ""
+            return f"its mass is {plain(value)}{evaluated}"
         return f"its mass is {found}"
     if verdict.status is not Status.TESTED:
         for point, estimate in estimates(mass, family.conditions):

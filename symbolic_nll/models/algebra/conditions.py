@@ -1,15 +1,20 @@
 """Conditions in their plainest form, and whether they follow from others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.algebra.symbols import mentions
+from symbolic_nll.models.algebra.terms import Term, sign, terms, total
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
     INTERVALS,
+    ONE,
     Call,
+    Div,
     Neg,
     Node,
     Relation,
@@ -18,6 +23,7 @@ from symbolic_nll.syntax.tree import (
     substitute,
 )
 
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _WORDS = {
     "real": r"x \in \mathbb{R}",
     "positive": "x > 0",
@@ -67,6 +73,41 @@ def follows(condition: Node, known: Sequence[Node]) -> bool:
         case Relation(op) if op in COMPARISONS:
             return holds(condition, known)
     return False
+
+
+def unmet(conditions: Iterable[Node], known: Sequence[Node]) -> list[Node]:
+    """Those that are shown to fail somewhere."""
+    return [condition for condition in conditions if decide(condition, known).counterexample]
+
+
+def solved(relation: Relation, symbol: Symbol, known: Sequence[Node]) -> Iterator[tuple[str, Node]]:
+    """An inequality as bounds on the symbol, where that only takes moving terms and factors."""
+    op, left, right = relation.op, relation.left, relation.right
+    if op in _MIRRORED and mentions(right, symbol):
+        op, left, right = _MIRRORED[op], right, left
+    if op not in _MIRRORED or mentions(right, symbol):
+        return
+    if left == symbol:
+        yield op, right
+        return
+    inner = [term for term in terms(left) if mentions(term.node, symbol)]
+    moved = [-term for term in terms(left) if term not in inner]
+    core = inner[0].part(lambda factor: mentions(factor, symbol))
+    factor = inner[0] / core
+    direction = sign(factor.node, known)
+    if inner[1:] or not direction:
+        return
+    op = op if direction > 0 else _MIRRORED[op]
+    right = total(term / factor for term in moved + terms(right))
+    match core.node:
+        case Call("abs", (size,)) if "<" in op:
+            yield from solved(Relation(op, size, right), symbol, known)
+            yield from solved(Relation(_MIRRORED[op], size, Neg(right)), symbol, known)
+        case Div(top, size) if top == ONE and sign(size, known) == sign(right, known) == 1:
+            inverse = (Term.of(right) ** -1).node
+            yield from solved(Relation(_MIRRORED[op], size, inverse), symbol, known)
+        case rest if rest != left:
+            yield from solved(Relation(op, rest, right), symbol, known)
 
 
 def conjunction(conditions: Sequence[Node]) -> Node:

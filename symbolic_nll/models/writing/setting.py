@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from symbolic_nll.models.notation import Notation
+from symbolic_nll.models.algebra.symbols import indexed, mentions, renamed, unused
+from symbolic_nll.models.algebra.terms import Term, terms, total
 from symbolic_nll.models.problem import Problem
-from symbolic_nll.models.symbols import indexed, mentions, renamed, unused
-from symbolic_nll.models.terms import Term, terms, total
+from symbolic_nll.models.writing.notation import Notation
 from symbolic_nll.syntax.names import letter_of, name_of, styled
 from symbolic_nll.syntax.tree import (
     ONE,

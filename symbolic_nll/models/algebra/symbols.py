@@ -17,6 +17,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Relation,
     Symbol,
+    bindings,
     children,
     free_names,
     rebuild,
@@ -83,8 +84,7 @@ def indexed(node: Node, indices: Indices) -> Node:
 
 def unfolded(node: Call) -> Node:
     """What a function such as sigmoid stands for."""
-    values: dict[Node, Node] = dict(zip(map(Symbol, "xy"), node.args, strict=False))
-    return substitute(formula(FUNCTIONS[node.name].means), values)
+    return substitute(formula(FUNCTIONS[node.name].means), bindings("xy", node.args))
 
 
 def unused(taken: set[str], *choices: str) -> Symbol:

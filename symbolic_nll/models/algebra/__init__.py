@@ -1,0 +1,1 @@
+"""Formulas handled as they were written, with signs from the kernel."""

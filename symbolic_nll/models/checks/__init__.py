@@ -1,0 +1,1 @@
+"""Whether a formula is a density, and its mass and moments."""

@@ -1,0 +1,1 @@
+"""What a loss means, each answer with its verdict."""

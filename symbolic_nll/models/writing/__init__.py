@@ -1,0 +1,1 @@
+"""The argument from a density to its loss, in a chosen notation."""
