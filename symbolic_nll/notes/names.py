@@ -1,6 +1,7 @@
 """Which expressions are names, and which unknowns an expression speaks of."""
 
 import re
+from itertools import zip_longest
 from typing import TypeVar, cast
 
 from symbolic_nll.syntax.names import letter_of
@@ -83,9 +84,8 @@ def unknowns(node: Node, bound: frozenset[Node] = frozenset()) -> set[Node]:
                 else bound | {*parts(variable, "tuple")}
             )
             return unknowns(body, inner).union(*(unknowns(limit, inner) for limit in domain))
-        case Apply(head, args, separators):
-            letters = tuple(_letters(arg) for arg in args) if is_probability(node) else ()
-            function = Apply(identity(head), letters, separators + "," * len(args))
+        case Apply(head, args):
+            function = Apply(identity(head), (), signature(node))
             values = (arg.right if isinstance(arg, Relation) else arg for arg in args)
             return {function}.union(*(unknowns(value, bound) for value in values))
         case Pow(base, Symbol("T")):
@@ -97,9 +97,16 @@ def unknowns(node: Node, bound: frozenset[Node] = frozenset()) -> set[Node]:
     return set().union(*(unknowns(child, bound) for child in children(node)))
 
 
-def _letters(argument: Node) -> Symbol:
-    subject = argument.left if isinstance(argument, Relation) else argument
-    return Symbol(letter_of(subject.name).lower() if isinstance(subject, Symbol) else "")
+def signature(node: Apply) -> str:
+    """What tells this function from others of its letter: `x|z` for p(x|z), and `,` for f(x, y)."""
+    subjects = (arg.left if isinstance(arg, Relation) else arg for arg in node.args)
+    named = is_probability(node)
+    letters = (
+        letter_of(s.name).lower() if named and isinstance(s, Symbol) else "" for s in subjects
+    )
+    return "".join(
+        letter + mark for letter, mark in zip_longest(letters, node.separators, fillvalue="")
+    )
 
 
 def symbols(*nodes: Node) -> set[str]:

@@ -152,6 +152,10 @@ def test_what_an_author_may_leave_unsaid_raises_no_alarm(write, before, after, r
         (r"\log(2 \pi \sigma^2)", r"\log 2 + \log \pi + \log \sigma"),
         (r"\sum_{i=1}^n (x_i - c)", r"\left(\sum_{i=1}^n x_i\right) - c"),
         ("a + c - (b + c)", "a + b"),
+        (r"E[(X - c)^2]", r"E[X - 2cX + c^2]"),
+        (r"E_q[\log \frac{p(x, z)}{p(z \mid x)}]", r"E_q[\log p(x, z) + \log p(z \mid x)]"),
+        (r"\sum_{i=1}^n (x_i - \bar x)^2", r"\sum_{i=1}^n x_i^2 + n \bar x^2"),
+        ("MSE (a + 1)", "a MSE - MSE"),
     ],
 )
 def test_a_slip_within_a_chain_is_refuted(statuses, before, after):
@@ -198,6 +202,8 @@ class TestComments:
     "text",
     [
         "The lower limit is $$c = m - z s$$ and so the upper limit is $$c = m + z s$$",
+        r"$$T = \mathrm{Var}(X - Y) = \mathrm{Var}(X + Y)$$",
+        r"$$T = p(x, z) = p(x \mid z) p(z) = p(z \mid x) p(x)$$",
         "$$K = k(x - y) = k(y - x)$$",
         "$$F(x) = G(x)$$ $$T = H(x, a - b) = H(x, b - a)$$",
         r"$$T = \exp((it)^2 + it) = \exp(it - t^2)$$",

@@ -23,6 +23,8 @@ def cut(display):
         (r"a &= b \\ -c &= d", [["a", "b"], ["-c", "d"]]),
         (r"a &= [b \\ &+ c] = d", [["a", r"[b \\ &+ c]", "d"]]),
         (r"a &= (b \\ &= c \\ &= d", [["a", "(b", "c", "d"]]),
+        (r"a &= b \\ & {\color{red} {\color{blue} {}\times c}}", [["a", r"b \times c"]]),
+        (r"a = x^{\color{red} -1}", [["a", "x^{ -1}"]]),
         (r"a &= b & c &= d", [["a", "b"], ["c", "d"]]),
         (r"a = b, \quad c = d", [["a", "b"], ["c", "d"]]),
         (r"a = b \text{ and } c = d", [["a", "b"], ["c", "d"]]),

@@ -4,7 +4,7 @@ The kernel takes undefined names to be free and unrelated. An author seldom mean
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,12 +13,23 @@ from symbolic_nll.notes.judging import doubts
 from symbolic_nll.notes.judging.integrands import integrands
 from symbolic_nll.notes.judging.situation import Standing
 from symbolic_nll.notes.knowledge.context import HEAD_ONLY, Attempt, fullest, holds
-from symbolic_nll.notes.names import identity, unknowns
+from symbolic_nll.notes.names import identity, is_moment, is_probability, signature, unknowns
 from symbolic_nll.proof.slips import edits
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Apply, Bind, Node, Relation, Symbol, walk
+from symbolic_nll.syntax.tree import (
+    Apply,
+    Bind,
+    Call,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    children,
+    rebuild,
+    walk,
+)
 
 MAX_EDITS = 120
 
@@ -94,6 +105,8 @@ class Suspect:
             return "not true for all values; if it is a premise or a new case, assume or define it"
         if attempt is not fullest(self.attempts):
             return "false as written, but not decided once its names are unfolded"
+        if attempt.verdict.status is not Status.REFUTED and doubts.applications(attempt.tree):
+            return attempt.verdict.reason
         if self.is_bridged():
             return None
         names = unknowns(attempt.tree)
@@ -111,8 +124,26 @@ class Suspect:
 def _refutation(attempt: Attempt) -> Verdict | None:
     """A counterexample to the claim, or to its integrands where they decide it."""
     if attempt.verdict.status is Status.UNDECIDED:
-        attempt = integrands(attempt) or attempt
+        attempt = integrands(attempt) or _with_arbitrary_densities(attempt)
     return attempt.verdict if attempt.verdict.status is Status.REFUTED else None
+
+
+def _with_arbitrary_densities(attempt: Attempt) -> Attempt:
+    """The kernel keeps p(x) and p(x|z) from varying freely. Where an edit proves it, they may."""
+    measures = {n.args[1:] for n in walk(attempt.tree) if isinstance(n, Call) and n.name == "E"}
+
+    def freed(node: Node) -> Node:
+        node = rebuild(node, freed)
+        match node:
+            case Apply(head, args, _, derivatives) if is_probability(node):
+                name = rf"\mathrm{{{head.name}[{signature(node)}]}}"
+                return Apply(replace(head, name=name), args, "," * (len(args) - 1), derivatives)
+            case Call("E", (inner, *_)) if len(measures) == 1:
+                return call("E", inner)
+        return node
+
+    tree = Relation(attempt.tree.op, freed(attempt.tree.left), freed(attempt.tree.right))
+    return attempt if tree == attempt.tree else replace(attempt, tree=tree)
 
 
 def _sides(attempt: Attempt) -> tuple[set[Node], set[Node]]:
@@ -126,9 +157,14 @@ def _sides(attempt: Attempt) -> tuple[set[Node], set[Node]]:
         if isinstance(n, Bind) and n.kind in ("sum", "prod") and n.domain[1:]
     }
     neutral |= {n for n in nodes if isinstance(n, Symbol) and letter_of(n.name) == "I"}
-    return set().union(*map(unknowns, before)) - neutral, set().union(
-        *map(unknowns, after)
-    ) - neutral
+    return _averaged_too(before) - neutral, _averaged_too(after) - neutral
+
+
+def _averaged_too(trees: Iterable[Node]) -> set[Node]:
+    """The unknowns, with those inside a moment in place of the moment."""
+    found = set().union(*map(unknowns, trees))
+    moments = set(filter(is_moment, found))
+    return found - moments | (_averaged_too(children(m)[0] for m in moments) if moments else set())
 
 
 def _is_closed(attempt: Attempt) -> bool:

@@ -1,6 +1,6 @@
 """Reasons why a link that has a counterexample may be right all the same. Each is said in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -31,6 +31,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 _ESTIMATES = (r"\hat", r"\bar", r"\tilde")
+_RANDOM = {*"UVWXYZ", r"\epsilon", r"\eta"}
 _FUNCTION_LETTERS = {*"fghkpqFGKLP", r"\phi", r"\varphi", r"\rho", r"\ell"}
 
 
@@ -51,6 +52,13 @@ def of_notation(attempt: Attempt) -> Iterator[str]:
     if any(isinstance(n, Call) and n.name in ("abs", "sign", "max", "min", "sqrt") for n in nodes):
         scalars = sorted((name for name in free if isinstance(name, Symbol)), key=repr)
         yield from _assuming(attempt, ([Relation("<", name, ZERO)] for name in scalars))
+    averaged = (n for moment in filter(is_moment, nodes) for n in walk(moment))
+    random = list(dict.fromkeys(n for n in averaged if isinstance(n, Symbol) and n.name in _RANDOM))
+    if random[1:]:
+        independent = Relation("is", Call("tuple", tuple(random)), Symbol("independent"))
+        yield from _assuming(attempt, [[independent]])
+    noises = (name for name in random if not name.name.isupper())
+    yield from _assuming(attempt, ([Relation("=", Call("E", (n,)), ZERO)] for n in noises))
 
 
 def of_custom(attempt: Attempt, refutation: Verdict) -> Iterator[str]:
@@ -65,7 +73,7 @@ def of_custom(attempt: Attempt, refutation: Verdict) -> Iterator[str]:
     yield from _assuming(attempt, hidden)
 
 
-def _assuming(attempt: Attempt, options: Iterator[list[Relation]]) -> Iterator[str]:
+def _assuming(attempt: Attempt, options: Iterable[list[Relation]]) -> Iterator[str]:
     for facts in options:
         if attempt.supposing(facts).is_provable:
             yield f"holds if {' and '.join(map(plain, facts))}; if that is meant, assume it"

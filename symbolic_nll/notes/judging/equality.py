@@ -176,7 +176,9 @@ class Equality:
             and (at.opens or isinstance(self.left, Symbol | Apply))
         ):
             return self._define(self.left, self.right)
-        verdict = self._suspect(attempts, at.standing).verdict()
+        verdict = self._suspect(
+            self.context.with_means(attempts, self.claim), at.standing
+        ).verdict()
         if holds(verdict):
             return self._established(verdict)
         if verdict.status is Status.REFUTED and at.opens and self.restated:

@@ -8,13 +8,13 @@ from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide, provable
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.knowledge.conditions import Conditions
-from symbolic_nll.notes.knowledge.conventions import as_meant
+from symbolic_nll.notes.knowledge.conventions import as_meant, means
 from symbolic_nll.notes.knowledge.definitions import UNSURE, Definitions
 from symbolic_nll.notes.knowledge.equations import Equations
 from symbolic_nll.notes.knowledge.shapes import Shapes
 from symbolic_nll.notes.knowledge.unfolding import MAX_DEPTH, Unfolding
 from symbolic_nll.notes.names import unknowns, without_hats
-from symbolic_nll.syntax.tree import ZERO, Neg, Node, Relation, add
+from symbolic_nll.syntax.tree import ZERO, Neg, Node, Relation, Symbol, add, children, substitute
 
 _STRONGEST_FIRST = (Status.PROVED, Status.CONDITIONAL, Status.TESTED)
 
@@ -27,6 +27,7 @@ class Way:
     first: bool = False
     head: bool = False
     hats: bool = True
+    means: bool = False  # whether a bar that has no definition is taken for the sample mean
 
 
 AS_WRITTEN, HEAD_ONLY, IN_FULL = Way(0), Way(0, head=True), Way(MAX_DEPTH)
@@ -50,11 +51,21 @@ class Context:
             left = Unfolding(self.definitions, 1)(left)
         sides = (Unfolding(self.definitions, way.depth, way.first)(side) for side in (left, right))
         unfolded = Relation(claim.op, *sides)
+        if way.means:
+            bars = {
+                mean.left: mean.right for mean in means(unfolded) if isinstance(mean.left, Symbol)
+            }
+            unfolded = Relation(claim.op, *(substitute(side, bars) for side in children(unfolded)))
         return unfolded if way.hats else without_hats(unfolded)
 
     def attempts(self, claim: Relation) -> list["Attempt"]:
         """The claim with ever more of its names unfolded."""
         return list(self._put(claim, (), _WAYS))
+
+    def with_means(self, attempts: Sequence["Attempt"], claim: Relation) -> list["Attempt"]:
+        """And one more, if the claim speaks of sample means that were never defined."""
+        (last,) = self._put(claim, (), [Way(MAX_DEPTH, means=True)])
+        return [*attempts, *[last] * (last.tree != fullest(attempts).tree)]
 
     def from_row(self, claim: Relation, row: Relation) -> list["Attempt"]:
         """Attempts to get the claim from an earlier equation, in which θ̂ may still be θ."""

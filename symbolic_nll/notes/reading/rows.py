@@ -34,7 +34,7 @@ _REMARKS = re.compile(
     r"\\(?:tag|label|(?:short)?intertext|[hv]?phantom|[hv]space|footnote|color|eqref|ref)\*?\s*(?={)"
 )
 _NEW_MEMBER = re.compile(rf"[\s&]*(?:{_SIGN})|[^&\n]*&\s*=", re.VERBOSE)
-_COLOURED = re.compile(rf"(?=\{{\s*\\color\b){GROUP}")
+_COLOURED = re.compile(rf"(?=\{{\s*\\color\b)(?=({GROUP}))")
 # In italics these are products of letters to TeX, but names to every reader.
 _ABBREVIATION = re.compile(
     rf"\\(?:text|math|operator|mbox)\w*\*?\s*{GROUP}|"
@@ -128,16 +128,17 @@ def _bare(formula: Text) -> Text:
 
 
 def _uncoloured(text: Text) -> Text:
-    r"""The braces of `{\color{red} ...}` may cut across brackets or hold a whole link."""
+    r"""The braces of `{\color{red} ...}` go wherever they hold less or more than a value."""
     braces = set()
     for found in _COLOURED.finditer(text.string):
-        if len(re.findall(r"[(\[]", found[0])) != len(
-            re.findall(r"[)\]]", found[0])
-        ) or "=" in re.sub(GROUP, "", found[0][1:]):
-            braces |= {found.start(), found.end() - 1}
-    return (
-        text.sub("[{}]", lambda found: " " if found.start() in braces else None) if braces else text
-    )
+        start, end = found.span(1)
+        inside = re.sub(r"\\color\s*\{\w*\}", "", found[1][1:-1])
+        unbalanced = len(re.findall(r"[(\[]", inside)) != len(re.findall(r"[)\]]", inside))
+        argument = re.search(r"(?:[_^}]|frac\s*)\Z", text.string[max(0, start - 8) : start])
+        continues = re.match(rf"[\s{{}}]*{_OPERATOR}", inside) and not argument
+        if unbalanced or continues or "=" in re.sub(GROUP, "", inside):
+            braces |= {start, end - 1}
+    return text.sub("[{}]", lambda brace: " " if brace.start() in braces else None)
 
 
 def _pieces(text: Text) -> Iterator[Chain]:
