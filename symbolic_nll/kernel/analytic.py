@@ -7,21 +7,28 @@ from flint import arb, fmpq
 
 from symbolic_nll.kernel.algebra.integrals import is_unevaluated
 from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
+from symbolic_nll.kernel.algebra.polynomial import lowest_powers, monomial
+from symbolic_nll.kernel.algebra.ring import numerator
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import rational, written
 from symbolic_nll.kernel.numeric import quadrature
 from symbolic_nll.kernel.numeric.evaluate import Evaluator
 from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
-from symbolic_nll.kernel.problem.primitives import family, infinite_sign
-from symbolic_nll.kernel.verdict import TooLarge, Undecidable
+from symbolic_nll.kernel.problem.primitives import family, infinite_sign, is_matrix
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.kernel.verdict import TooLarge, Undecidable, Undefined
 from symbolic_nll.syntax.tree import (
     INFINITY,
     PI,
+    ZERO,
     Apply,
     Bind,
     Call,
+    Div,
     Node,
+    Relation,
     Symbol,
+    call,
     free_names,
     substitute,
     walk,
@@ -37,22 +44,37 @@ def is_analytic(node: Node) -> bool:
     return node.kind in ("int", "lim") or len(node.domain) != 2 or INFINITY in node.domain
 
 
+def for_sampling(problem: Problem) -> Problem:
+    """With denominators cleared from its equations, which often leaves them linear in something."""
+    equations = [f for f in problem.facts if isinstance(f, Relation) and f.op == "="]
+    if not any(isinstance(node, Div) for node in walk(*equations)):
+        return problem
+    others = [fact for fact in problem.facts if fact not in equations]
+    try:
+        nf = Normaliser(replace(problem, facts=others, may_add_conditions=False))
+        for fact in equations:
+            if not is_matrix(fact.left):
+                top = numerator(nf.value(fact.left) - nf.value(fact.right))[0]
+                top *= monomial(tuple((a, -k) for a, k in lowest_powers(top) if k < 0))
+                fact = Relation("=", call("provided", written(top), fact.left, fact.right), ZERO)
+            others.append(fact)
+    except (Contradiction, Undecidable, Undefined):
+        return problem
+    return replace(problem, facts=others)
+
+
 def by_table(evaluator: Evaluator, node: Node) -> Real:
     """Rigorous: the closed form once the point's numbers are put in."""
     assert evaluator.point
     problem, free = evaluator.point.problem, free_names(node)
     arrays = {n.args[0] for n in walk(node) if isinstance(n, Call) and n.name == "array"}
     heads = {n.function for n in walk(node) if isinstance(n, Apply)}
-    values: dict[Node, Node] = {}
+    others, values = {PI, INFINITY, *arrays, *heads}, dict[Node, Node]()
     for symbol in dict.fromkeys(walk(node)):
-        known = (
-            isinstance(symbol, Symbol)
-            and free_names(symbol) <= free
-            and symbol not in (PI, INFINITY, *arrays, *heads)
-        )
-        if known and not (isinstance(node, Call) and family(symbol) in problem.random):
-            if isinstance(value := evaluator.value(symbol), fmpq):
-                values[symbol] = rational(value)
+        fixed = isinstance(symbol, Symbol) and free_names(symbol) <= free and symbol not in others
+        averaged = isinstance(node, Call) and family(symbol) in problem.random
+        if fixed and not averaged and isinstance(value := evaluator.value(symbol), fmpq):
+            values[symbol] = rational(value)
     try:
         nf = Normaliser(replace(problem, may_add_conditions=False))
         with nf.under(Mode.CHECK):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbolic_nll.kernel import analytic
 from symbolic_nll.kernel.algebra.calls import NeedsCases
 from symbolic_nll.kernel.numeric.draws import POWER_TURNS
+from symbolic_nll.kernel.numeric.evaluate import entries
 from symbolic_nll.kernel.numeric.sampling import Infinite, Outcome, Sampler, Trial
 from symbolic_nll.kernel.numeric.scalars import Imprecise
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
@@ -13,13 +14,14 @@ from symbolic_nll.kernel.problem.primitives import shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Proof, Prover
 from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
-from symbolic_nll.kernel.work import MAX_WORK, allowance
+from symbolic_nll.kernel.work import allowance
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Call, Div, Pow, Relation, free_names, substitute, walk
 
 QUICK = range(4)
 THOROUGH = range(4, 120)
+PROOF_WORK = 300_000
 SAMPLING_WORK = 300_000
 LENIENT_WORK = 60_000  # for each attempt in a document, which has many steps
 BUG = "the proof and a sample point disagree; please report this as a bug in symbolic-nll"
@@ -47,7 +49,11 @@ def refuted(problem: Problem, verdict: Verdict) -> Verdict:
 
 class Comparison:
     def __init__(self, problem: Problem, claim: Relation) -> None:
-        self.problem, self.claim, self.sampler = problem, claim, Sampler(problem)
+        self.problem, self.claim, self.sampler = (
+            problem,
+            claim,
+            Sampler(analytic.for_sampling(problem)),
+        )
         nodes = list(walk(claim, *problem.facts))
         expectations = problem.laws and any(isinstance(n, Call) and n.name == "E" for n in nodes)
         self.analytic = bool(expectations) or any(map(analytic.is_analytic, nodes))
@@ -104,7 +110,7 @@ class Comparison:
         return not self._having(Outcome.DIFFERS) and self._proof() is not None
 
     def _proof(self) -> Proof | None:
-        work = LENIENT_WORK + 100 * self.size if self.problem.lenient else MAX_WORK
+        work = (LENIENT_WORK if self.problem.lenient else PROOF_WORK) + 200 * self.size
         try:
             with allowance(work):
                 proof = Prover(self.problem).prove(self.claim)
@@ -152,11 +158,8 @@ class Comparison:
             return undecided(
                 f"it holds at some points but not at {where}; state the conditions that it needs"
             )
-        if self.analytic and (estimates := self._estimates(3)):
-            if all(each.outcome is Outcome.AGREES for each in estimates) and self._contradicted(
-                trial
-            ):
-                return undecided(BUG)
+        if self.analytic and self._contradicted(trial):
+            return undecided(BUG)
         reason = "the two sides differ" if self.claim.op == "=" else "the inequality fails"
         return refuted(
             self.problem, Verdict(Status.REFUTED, reason, counterexample=trial.counterexample())
@@ -167,8 +170,9 @@ class Comparison:
         trial.evaluator.infinite = analytic.by_quadrature
         try:
             pairs = ((self.claim.left, trial.left), (self.claim.right, trial.right))
-            gaps = [trial.evaluator.value(side) - value for side, value in pairs]
-            return any(gap > 1e-20 or gap < -1e-20 for gap in gaps)
+            with allowance(LENIENT_WORK):
+                gaps = [trial.evaluator.value(side) - value for side, value in pairs]
+            return any(abs(gap) > 0 for each in gaps for gap in entries(each))
         except (Imprecise, Undefined, Undecidable):
             return False
 
@@ -180,7 +184,8 @@ class Comparison:
         for trial in trials:
             if trial.outcome is Outcome.DIFFERS:
                 return undecided(
-                    f"{obstacle}; an estimate that is not rigorous suggests that it fails {trial.counterexample()}"
+                    f"{obstacle}; an estimate, which is not rigorous, differs "
+                    f"({trial.counterexample()})"
                 )
         if agreeing := sum(trial.outcome is Outcome.AGREES for trial in trials):
             if isinstance(self.obstacle, NeedsCases) or (self.obstacle and agreeing < 3):

@@ -11,7 +11,6 @@ from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Inconsistent, normaliser
 from symbolic_nll.kernel.verdict import Status, Undecidable, Verdict
 from symbolic_nll.kernel.work import allowance
-from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
@@ -25,6 +24,7 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
+_CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}")
 _WEAKEST_FIRST = (
     Status.REFUTED,
     Status.UNDECIDED,
@@ -71,46 +71,27 @@ def provable(claim: Node, assumptions: Sequence[Node]) -> bool:
 
 def _posed(claim: Node, assumptions: Sequence[Node], lenient: bool) -> Problem:
     nodes = list(walk(claim))
-    if any(
-        isinstance(n, Symbol) and letter_of(n.name).lower() in ("const", "constant")
-        for n in nodes
-        if isinstance(n, Symbol) and len(n.name) > 12
-    ):
+    if any(isinstance(node, Symbol) and node.name.lower() in _CONSTANT for node in nodes):
         raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
-    if not any(isinstance(node, Bind) and node.kind == "int" and not node.domain for node in nodes):
-        return pose(claim, assumptions, lenient=lenient)
-    for side, other in (
-        ((claim.left, claim.right), (claim.right, claim.left))
-        if isinstance(claim, Relation) and claim.op == "="
-        else ()
-    ):
-        if (
-            isinstance(side, Bind)
-            and not side.domain
-            and side.kind == "int"
-            and free_names(side.variable) <= free_names(other)
-        ):
-            if not any(isinstance(node, Bind) and node.kind == "int" for node in walk(other)):
-                problem = pose(
-                    Relation("=", side.body, Derivative(other, side.variable)),
-                    assumptions,
-                    lenient=lenient,
-                )
-                problem.remarks.append("an antiderivative is checked by differentiating it")
-                return problem
-    bound = {
-        name
-        for node in nodes
-        if isinstance(node, Bind) and node.kind == "int" and not node.domain
-        for name in free_names(node.variable)
-    }
-    if bound & free_names(claim):
-        raise Undecidable(
-            "an integral without limits can only be checked against its antiderivative"
-        )
+    unlimited = [n for n in nodes if isinstance(n, Bind) and n.kind == "int" and not n.domain]
+    remarks = []
+    if any(free_names(integral.variable) & free_names(claim) for integral in unlimited):
+        claim = _differentiated(claim, unlimited[0])
+        remarks = ["an antiderivative is checked by differentiating it"]
     problem = pose(claim, assumptions, lenient=lenient)
-    problem.doubts.append("the range of an integral is not written")
+    problem.remarks += remarks
+    if unlimited and not remarks:
+        problem.doubts.append("the range of an integral is not written")
     return problem
+
+
+def _differentiated(claim: Node, integral: Bind) -> Node:
+    match claim:
+        case Relation("=", left, right) if integral in (left, right):
+            other = right if left == integral else left
+            if not any(isinstance(node, Bind) and node.kind == "int" for node in walk(other)):
+                return Relation("=", integral.body, Derivative(other, integral.variable))
+    raise Undecidable("an integral without limits can only be checked against its antiderivative")
 
 
 def _link(problem: Problem, link: Node) -> Verdict:

@@ -1,4 +1,4 @@
-"""Certified evidence about optimisers at a sample point. Unequal objectives alone refute nothing."""
+"""Certified evidence about optimisers. Unequal objectives alone refute nothing."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -130,7 +130,8 @@ def different_optimisers(
             return None
         assert evaluator.point
         texts = (
-            f"prefers the {'first' if a < b else 'second'} candidate ({display(a * each.side)} against {display(b * each.side)})"
+            f"prefers the {'first' if a < b else 'second'} candidate "
+            f"({display(a * each.side)} against {display(b * each.side)})"
             for a, b, each in zip(first, second, objectives, strict=True)
         )
         return Counterexample(describe(evaluator.point), *texts)

@@ -151,7 +151,7 @@ def _same_optimisers(
 
 def _defined_throughout(nf: Normaliser, names: set[str], bodies: list[Node]) -> list[Poly]:
     """The objectives' values. What they need of the parameters is assumed or listed, as usual."""
-    values, needed = [], {}
+    values, needed = [], dict[Node, None]()
     for body in bodies * 2:
         nf.conditions = {}
         with nf.under(Mode.CHECK):
@@ -159,7 +159,8 @@ def _defined_throughout(nf: Normaliser, names: set[str], bodies: list[Node]) -> 
         for condition in nf.conditions:
             if free_names(condition) & names and not nf.problem.lenient:
                 raise Undecidable(
-                    f"an objective may be undefined for some candidates; assume {plain(shown(condition))}"
+                    "an objective may be undefined for some candidates; "
+                    f"assume {plain(shown(condition))}"
                 )
             if body is not bodies[0] or free_names(condition) & names:
                 needed[condition] = None

@@ -1,4 +1,4 @@
-"""The assumptions that documents leave to words: that symbols are positive, and matrices symmetric."""
+"""What documents leave to words: that symbols are positive, and matrices symmetric."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -37,7 +37,7 @@ def _factors(node: Node) -> list[Node]:
 
 
 def _candidates(problem: Problem, claim: Relation) -> list[Symbol]:
-    """Whoever writes ∝ has dropped the factors that lack the variable, so it is in all that remain."""
+    """Whoever writes ∝ drops the factors that lack the variable, so it is in all the rest."""
     heads = {node.function for node in walk(claim) if isinstance(node, Apply)}
     free = free_names(claim.right) - problem.counts - problem.integers
     symbols = [
@@ -119,6 +119,6 @@ def _in(problem: Problem, left: Node, right: Node, variables: list[Symbol]) -> V
             )
         return replace(
             verdict,
-            reason=f"the ratio depends on {listed}: A({listed}) B({listed}') and A({listed}') B({listed}) differ",
+            reason=f"the ratio depends on {listed}, as cross-multiplying at two values shows",
         )
     return replace(verdict, reason=f"{verdict.reason}; ∝ is read in the variable {listed}")

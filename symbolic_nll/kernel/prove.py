@@ -26,6 +26,7 @@ from symbolic_nll.syntax import tree
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 MAX_CASES = 300
+MAX_NESTED_CASES = 16
 MAX_DEPTH = 2
 
 
@@ -54,7 +55,7 @@ class Prover:
     def prove(
         self, claim: Relation, case: tuple[Node, ...] = (), *, ours: bool = False
     ) -> Proof | None:
-        """`ours` is for a claim built from normal forms, whose definedness must not be leaned on."""
+        """`ours` is for a claim built from normal forms, whose domain must not be leaned on."""
         self.cases += 1
         if self.cases > MAX_CASES:
             return None
@@ -120,6 +121,8 @@ class Prover:
         ours: bool,
     ) -> Proof | None:
         for options in self._splits(nf, difference):
+            if len(case) > MAX_NESTED_CASES or any(option in case for option in options):
+                continue  # this split has been made, and settled nothing
             conditions: dict[Node, None] = {}
             for option in options:
                 if (proof := self.prove(claim, (*case, option), ours=ours)) is None:
@@ -145,9 +148,9 @@ class Prover:
 
     def _splits(self, nf: Normaliser, difference: Poly | None) -> Iterator[list[Node]]:
         for atom in difference.deep_atoms() if difference else ():
-            if atom.kind == "symbol" and not any(name[0] in "@#" for name in atom.free):
-                if values := self.problem.finite.get(family(atom_tree(atom))):
-                    yield [Relation("=", atom_tree(atom), value) for value in values]
+            loose = atom.kind == "symbol" and not any(name[0] in "@#" for name in atom.free)
+            if loose and (values := self.problem.finite.get(family(atom_tree(atom)))):
+                yield [Relation("=", atom_tree(atom), value) for value in values]
         for poly, mask in nf.open_signs.items():
             possible = nf.facts.signs(poly)
             pieces = [NEGATIVE, NULL, POSITIVE] if mask in (NULL, NONZERO) else [mask, ANY & ~mask]

@@ -1,4 +1,4 @@
-"""Questions for code that derives: a sign, a closed form, some values. None of them is a verdict."""
+"""Questions for code that derives: a sign, a closed form, some values. None is a verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import flint
 
 from symbolic_nll.kernel.verdict import TooLarge
+from symbolic_nll.syntax.tree import Node, walk
 
-MAX_WORK = 1_000_000
+MAX_WORK = 400_000
 PRECISION = 256
 
 # Arb's precision is global to the process, so the kernel runs in one thread at a time.
@@ -27,6 +28,13 @@ def allowance(units: int = MAX_WORK) -> Iterator[None]:
             raise TooLarge("the formula is nested too deeply once definitions are put in") from None
         finally:
             _left = outer
+
+
+def charged(node: Node) -> Node:
+    """Pay for a tree that shares its parts, since every later pass visits each of them anew."""
+    for _ in walk(node):
+        spend()
+    return node
 
 
 def spend(units: int = 1) -> None:

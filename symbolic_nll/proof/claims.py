@@ -52,11 +52,7 @@ def _texts(formula: Formula) -> list[str]:
         return [latex(formula)]
     from symbolic_nll.syntax import bridge
 
-    if isinstance(formula, bool | bridge.sympy.logic.boolalg.BooleanAtom):
-        raise Error(f"this is already {formula}; write sympy.Eq(a, b, evaluate=False)")
-    if not isinstance(formula, bridge.sympy.Basic):
-        raise Error(f"a formula is text or a SymPy object, not {type(formula).__name__}")
-    return [latex(node) for node in (bridge.from_sympy(formula), *bridge.declared(formula))]
+    return [*map(latex, bridge.trees(formula))]
 
 
 def judge(reading: Reading, assumptions: Sequence[Node], *, lenient: bool = False) -> Verdict:

@@ -1,13 +1,13 @@
-"""The likely slip behind a refuted claim: one small edit, or one assumption, that gets it proved."""
+"""The likely slip behind a refuted claim: one small edit or assumption that gets it proved."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from symbolic_nll.errors import Error
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.verdict import Hint, Status
 from symbolic_nll.syntax.grammar.cursor import Cursor
-from symbolic_nll.syntax.names import is_bold, readable
+from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.parser import Reading, formula, reread
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tokens import Token
@@ -33,7 +33,8 @@ from symbolic_nll.syntax.tree import (
 MAX_EDITS = 160
 MAX_EDITS_WITH_INTEGRALS = 40
 MAX_TOKENS = 600
-_ASSUMPTIONS = ("x >= 0", "x > 0", "x <= 0", "x in {0, 1}")
+_SIGNS = ("x >= 0", "x > 0", "x <= 0")
+_KINDS = ("x is symmetric", "x in {0, 1}")
 _TERM_OPENERS = ("=", "<", "<=", ">", ">=", "+", "-")
 
 Edit = tuple[
@@ -52,25 +53,34 @@ def find_hint(reading: Reading, assumptions: Sequence[Node], lenient: bool) -> H
     for other in islice(reading.alternatives(settled_too=True), 4):
         if is_proved(other):
             return Hint(f"it is proved if read as {plain(other)}", edit="brackets")
-    for assumption in () if lenient else islice(_assumptions(reading.tree), 30):
-        if is_proved(reading.tree, assumption):
-            return Hint(f"it holds if {plain(assumption)}")
+    signs = () if lenient else islice(_assumptions(reading.tree, _SIGNS), 30)
+    if missing := next((each for each in signs if is_proved(reading.tree, each)), None):
+        return Hint(f"it holds if {plain(missing)}")
     slow = any(isinstance(n, Bind) and n.kind not in ("sum", "prod") for n in walk(reading.tree))
     candidates = islice(edits(reading), MAX_EDITS_WITH_INTEGRALS if slow else MAX_EDITS)
-    return next((hint for hint, claim in candidates if is_proved(claim)), None)
+    if hint := next((hint for hint, claim in candidates if is_proved(claim)), None):
+        return hint
+    kinds = () if lenient else islice(_assumptions(reading.tree, _KINDS), 20)
+    missing = next((each for each in kinds if is_proved(reading.tree, each)), None)
+    return missing and Hint(f"it holds if {plain(missing)}")
 
 
-def _assumptions(claim: Node) -> Iterator[Node]:
+def _assumptions(claim: Node, forms: Sequence[str]) -> Iterator[Node]:
     nodes, free = list(walk(claim)), free_names(claim)
-    taken = {PI, EULER, INFINITY, *(node.function for node in nodes if isinstance(node, Apply))}
-    symbols = [s for s in dict.fromkeys(nodes) if isinstance(s, Symbol) and s.name in free]
-    for symbol in symbols:
-        if symbol.name.removeprefix(r"\mathbf{")[0].isupper() or symbol.name == r"\Sigma":
-            yield Relation("is", symbol, Symbol("symmetric"))
-    for text in _ASSUMPTIONS:
-        for symbol in symbols:
-            if symbol not in taken and not is_bold(symbol.name):
-                yield substitute(formula(text), {Symbol("x"): symbol})
+    taken = {PI, EULER, INFINITY, *_counts(claim)}
+    taken |= {node.function for node in nodes if isinstance(node, Apply)}
+    for form in forms:
+        for symbol in dict.fromkeys(nodes):
+            if isinstance(symbol, Symbol) and symbol.name in free and symbol not in taken:
+                capital = letter_of(symbol.name)[:1].isupper()
+                if capital if "symmetric" in form else not is_bold(symbol.name):
+                    yield substitute(formula(form), {Symbol("x"): symbol})
+
+
+def _counts(claim: Node) -> list[Node]:
+    sums = (node for node in walk(claim) if isinstance(node, Bind) and node.kind in ("sum", "prod"))
+    ends = dict.fromkeys(end for node in sums for end in node.domain[1:])
+    return [end for end in ends if isinstance(end, Symbol) and end != INFINITY]
 
 
 def edits(reading: Reading) -> Iterator[tuple[Hint, Node]]:
@@ -79,8 +89,7 @@ def edits(reading: Reading) -> Iterator[tuple[Hint, Node]]:
     tokens = Cursor(text, reading.notation, frozenset()).tokens if "$" not in text else []
     if len(tokens) > MAX_TOKENS:
         return
-    ends = (end for n in walk(reading.tree) if isinstance(n, Bind) for end in n.domain[1:])
-    counts = [end for end in dict.fromkeys(ends) if isinstance(end, Symbol) and end != INFINITY]
+    counts = _counts(reading.tree)
     tokens.reverse()  # the slip is more often in the newer side
 
     def applied(changes: Iterator[Edit]) -> Iterator[tuple[Hint, Node]]:
@@ -140,7 +149,7 @@ def _powers_and_operators(tokens: list[Token]) -> Iterator[Edit]:
 
 def _factors(tokens: list[Token], counts: Sequence[Node]) -> Iterator[Edit]:
     for size in (*map(plain, counts), "2"):
-        for token, before in zip(tokens, tokens[1:], strict=False):
+        for token, before in pairwise(tokens):
             if before.kind in _TERM_OPENERS and token.kind not in ("+", "-", "eof"):
                 for factor in (size, f"1/{size}"):
                     yield "factor", f"a factor {factor}", token.start, token.start, f"({factor})·"

@@ -35,6 +35,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     add,
+    bindings,
     call,
     multiply,
     number,
@@ -143,8 +144,7 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
                     return getattr(sympy, FUNCTIONS[name].sympy)(*values, evaluate=False)
                 return getattr(sympy, FUNCTIONS[name].sympy)(*values)
             case Call(name, args) if name in FUNCTIONS and FUNCTIONS[name].means:
-                pairs = zip(map(Symbol, "xy"), args, strict=False)
-                return convert(substitute(formula(FUNCTIONS[name].means), dict(pairs)))
+                return convert(substitute(formula(FUNCTIONS[name].means), bindings("xy", args)))
         raise Error(f"{latex(node)} has no counterpart in SymPy")
 
     return convert(node)
@@ -223,6 +223,15 @@ def _bound(e: Any) -> Node:
                 node = Bind(kind, from_sympy(variable), (*map(from_sympy, ends),), node)
             return node
     raise Error(f"SymPy's {type(e).__name__} is not supported")
+
+
+def trees(expression: Any) -> list[Node]:
+    """The tree of a SymPy object, then what its symbols declare."""
+    if isinstance(expression, bool | sympy.logic.boolalg.BooleanAtom):
+        raise Error(f"this is already {expression}; write sympy.Eq(a, b, evaluate=False)")
+    if not isinstance(expression, sympy.Basic):
+        raise Error(f"a formula is text or a SymPy object, not {type(expression).__name__}")
+    return [from_sympy(expression), *declared(expression)]
 
 
 def declared(expression: Any) -> list[Node]:

@@ -30,7 +30,11 @@ _SIGNS = {
 }  # fmt: skip
 _FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_NUMBER_SETS = {(ZERO, INFINITY): "ℕ", (ONE, INFINITY): "ℕ⁺", (Neg(INFINITY), INFINITY): "ℤ"}
+_NUMBER_SETS: dict[tuple[Node, Node], str] = {
+    (ZERO, INFINITY): "ℕ",
+    (ONE, INFINITY): "ℕ⁺",
+    (Neg(INFINITY), INFINITY): "ℤ",
+}
 
 
 def plain(node: Node) -> str:

@@ -140,8 +140,8 @@ def latex(node: Node) -> str:
             return _bind(node)
         case Derivative(body, variable):
             whole = isinstance(_bare(body), Symbol | Apply)
-            operand = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
-            return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {operand}"
+            text = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
+            return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {text}"
         case Relation("is", left, Symbol(word)):
             subjects = parts(left, "tuple")
             return rf"{_listed(subjects)} \text{{ {'are' if subjects[1:] else 'is'} {word}}}"
@@ -315,7 +315,7 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
         case "reals", _:
             return r"\mathbb{R}" + (f"^{{{_crossed(args)}}}" if args else "")
         case "integers", (low, high):
-            named = {
+            named: dict[tuple[Node, ...], str] = {
                 (ZERO, INFINITY): "N}",
                 (ONE, INFINITY): "N}^{+}",
                 (Neg(INFINITY), INFINITY): "Z}",

@@ -73,7 +73,8 @@ _PATTERN = re.compile(
         (?:(?<=array\}})\s*\{{[lcr|\s]*\}})?
     | \\(?:{_TEXT})\s*(?:\{{(?P<text>(?:[^{{}}\\$^_]|\\[,;! ])*)\}} | (?<=\s)(?P<initial>[A-Za-z]))
     | (?P<font>\\(?:{_TEXT})(?![A-Za-z]))
-    | (?P<number>[0-9]{{1,3}}(?:\{{,\}}[0-9]{{3}})+(?![0-9]) | [0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
+    | (?P<number>[0-9]{{1,3}}(?:\{{,\}}[0-9]{{3}})+(?![0-9])
+        | [0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
     | (?P<word>[A-Za-z]+)
     | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
     | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | (?<![\w)}}])!= | -> | \.\.\.? | .)
@@ -157,7 +158,10 @@ def _word(
         yield "word", word
     elif not latex and (word in _KEYWORDS or word in _OPERATORS):
         yield _KEYWORDS.get(word, word), word
-    elif not latex and ((called and len(word) > 2 and word[1:].islower()) or is_name(word, start)):
+    elif not latex and (
+        (called and (len(word) > 2 or word in ("Eq", "Ne", "Pr")) and word[1:].islower())
+        or is_name(word, start)
+    ):
         yield "name", name_of(word)
     else:
         yield from (("name", letter) for letter in word)
@@ -207,7 +211,7 @@ def _mark(source: str, side: str) -> list[tuple[str, str]]:
 
 def _decomposed(character: str) -> list[tuple[str, str]]:
     """Characters such as ŷ, 𝐱, ℝ and ½, by their Unicode decomposition."""
-    base, *rest = unicodedata.normalize("NFKD", character)
+    base, *rest = list(unicodedata.normalize("NFKD", character))
     if rest[:1] == ["⁄"]:
         return [("frac", "frac"), ("number", base), ("number", "".join(rest[1:]))]
     if not (base in _LETTERS or (base.isascii() and base.isalnum())):

@@ -237,6 +237,11 @@ def free_names(node: Node) -> set[str]:
     return names
 
 
+def bindings(names: str, values: Iterable[Node]) -> dict[Node, Node]:
+    """Values for the one-letter names of a formula in one of our tables."""
+    return dict(zip(map(Symbol, names), values, strict=False))
+
+
 def is_plain(node: Node) -> TypeGuard[Symbol]:
     """Whether this is a symbol without indices."""
     return isinstance(node, Symbol) and not node.sub and not node.sup

@@ -195,7 +195,7 @@ def _with_erf(nf: Normaliser, shape: growth.Shape, p: Poly, x: Atom) -> Poly | N
     if not nf.granted(exponent[2], NEGATIVE):
         return None
     value = ZERO
-    for n in range(1, p.whole + 1, 2) if p.whole % 2 else ():
+    for n in range(1, j + 1, 2) if (j := p.whole or 0) % 2 else ():
         value = nf.formula(
             "((n - 1)*v + 2*b*gamma(n/2)/(sqrt(pi)*(a + b**2)**(n/2)))/(2*a)",
             n=constant(n), v=value, a=-exponent[2], b=line[1],

@@ -19,7 +19,7 @@ from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Poly, product
 from symbolic_nll.kernel.problem.primitives import table
 from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.syntax.functions import FUNCTIONS
-from symbolic_nll.syntax.tree import Call, Node, Relation, Symbol, parts, substitute
+from symbolic_nll.syntax.tree import Call, Node, Relation, bindings, parts, substitute
 
 if TYPE_CHECKING:
     from symbolic_nll.kernel.algebra.normal import Normaliser
@@ -78,7 +78,7 @@ def value(nf: Normaliser, node: Call) -> Poly:
             return matrices.scalar(nf, node)
         case name, args if name in FUNCTIONS:
             if FUNCTIONS[name].domain:
-                names = dict(zip(map(Symbol, "xy"), args, strict=False))
+                names = bindings("xy", args)
                 for need in parts(substitute(table(FUNCTIONS[name].domain), names), "and"):
                     assert isinstance(need, Relation)
                     nf.require(nf.value(need.left) - nf.value(need.right), OF_RELATION[need.op])

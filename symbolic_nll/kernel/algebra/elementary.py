@@ -6,6 +6,7 @@ are normalised through absolute values, and whether they are defined is checked 
 
 from __future__ import annotations
 
+from math import factorial
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
@@ -211,7 +212,7 @@ def polygamma(nf: Normaliser, order: Poly, x: Poly) -> Poly:
     special = _POLYGAMMA.get((n, core.number)) if core.number else None
     steps = total(whole_power(nf, core + k, -n - 1) for k in range(min(shift, 0), max(shift, 0)))
     value = nf.formula(special) if special else nf.atom("polygamma", order, core)
-    return value + steps * fmpq(fmpz.fac_ui(n) * (-1) ** n * (1 if shift > 0 else -1))
+    return value + steps * (factorial(n) * (-1 if (n % 2 == 0) == (shift < 0) else 1))
 
 
 def besselk(nf: Normaliser, order: Poly, x: Poly) -> Poly:

@@ -71,7 +71,7 @@ def shape_of(nf: Normaliser, m: Monomial, x: Atom) -> Shape:
 
 
 def limit(nf: Normaliser, poly: Poly, x: Atom, point: Poly | None, side: int) -> Poly | None:
-    """The finite limit as x tends to `point` from below (side 1) or above (-1); None is infinite."""
+    """The finite limit at `point` (None for infinity) from below (side 1) or above (-1)."""
     name = x.args[0]
     if point is not None and _continuous(nf, poly, x, point):
         return nf.put(poly, name, point)

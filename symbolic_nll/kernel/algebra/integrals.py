@@ -6,6 +6,7 @@ An integral that the table does not hold stays an atom, and is only known to be 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from symbolic_nll.kernel.algebra import antiderivatives, elementary, growth, normal, signs, sums
@@ -42,11 +43,29 @@ def value(nf: Normaliser, node: Bind) -> Poly:
             return _limit(nf, node)
         if node.kind == "int" and len(node.domain) == 2:
             return _definite(nf, node)
+        if node.kind == "int" and not node.domain and (whole := _over_the_line(nf, node)):
+            return whole
         with nf.ranging(None, None, discrete=False) as x:
             result = sums.opaque(nf, node.kind, sums.at(nf, node, x.poly), x, *_domain(nf, node))
     except (signs.Contradiction, Undefined):
         raise Undecidable("an integrand or a limit is not defined on its range") from None
     return existing(nf, node, result)
+
+
+def _over_the_line(nf: Normaliser, node: Bind) -> Poly | None:
+    """An integral without limits is over the real line, if the table finds a value there."""
+    if any(isinstance(inner, tree.Apply) for inner in tree.walk(node.body)):
+        return None
+    listed, news = {**nf.conditions}, nf.news
+    with suppress(signs.Contradiction, Undefined), nf.scope(), nf.under(normal.Mode.CHECK):
+        whole = _integral(nf, node, None, None, 0)
+        named = {name for c in nf.conditions if c not in listed for name in tree.free_names(c)}
+        if not any(map(is_unevaluated, whole.atoms())) and not named & tree.free_names(
+            node.variable
+        ):
+            return whole
+    nf.conditions, nf.news = listed, news
+    return None
 
 
 def _domain(nf: Normaliser, node: Bind) -> list[Poly]:
@@ -195,7 +214,8 @@ def _changed(
 ) -> Poly:
     stretch = tree.call("abs", derivative(table(path), _U))
     u = Symbol(f"@u{changes}")
-    names: dict[Node, Node] = {Symbol(name): written(v) for name, v in values.items()} | {_U: u}
+    names: dict[Node, Node] = {Symbol(name): written(v) for name, v in values.items()}
+    names[_U] = u
     inner = Bind(
         "at", Symbol(x.args[0]), (tree.substitute(table(path), names),), written(monomial(m))
     )

@@ -139,7 +139,7 @@ def _rules(nf: Normaliser) -> dict[Word, Matrix]:
 
 
 def _reduced(nf: Normaliser, word: Word, c: Poly) -> list[tuple[Word, Poly]]:
-    """Take out each 1 x 1 stretch as a scalar, and apply the rules from inverses and assumptions."""
+    """Take out each 1 x 1 stretch as a scalar, and apply the rules for words."""
     spend(len(word) * (1 + len(_rules(nf))))
     if len(word) > MAX_LENGTH:
         raise Undecidable(f"a product has more than {MAX_LENGTH} matrices")
@@ -310,12 +310,10 @@ def _trace(nf: Normaliser, word: Word, size: Poly) -> Poly:
         if inner_scalar or ruled:
             return total(c * _trace(nf, w, turn[0].rows) for w, c in _reduced(nf, turn, ONE))
     best = min((w for turn in closed or turns for w in (turn, _turned(nf, turn))), key=_rank)
-    if all(
-        x.atom.kind == "ones" or (x.atom.kind == "array" and _name(x) in nf.problem.by_entries)
-        for x in best[:1] + best[-1:]
-    ) or any(x.atom.kind == "array" and _name(x) in nf.problem.by_entries for x in best):
-        if len(best) <= 3 and all(x.atom.kind in ("array", "ones") for x in best):
-            return _by_entries(nf, best)
+    kinds = {x.atom.kind for x in best}
+    written_out = any(x.atom.kind == "array" and _name(x) in nf.problem.by_entries for x in best)
+    if len(best) <= 3 and kinds <= {"array", "ones"} and (written_out or kinds == {"ones"}):
+        return _by_entries(nf, best)
     return nf.atom("trace", _of_word(best))
 
 

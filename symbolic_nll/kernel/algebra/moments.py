@@ -1,4 +1,4 @@
-"""Expectations. They are linear, factor over independent variables, and integrate a known density."""
+"""Expectations: linear, factored over independent variables, integrated for a known density."""
 
 from __future__ import annotations
 

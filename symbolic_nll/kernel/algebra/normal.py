@@ -232,7 +232,7 @@ class Normaliser(Ring):
 
     @contextmanager
     def ranging(self, low: End, high: End, *, discrete: bool) -> Iterator[Atom]:
-        """A scope with a new variable between two ends, which are excluded unless it is discrete."""
+        """A scope with a new variable between two ends, excluded unless it is discrete."""
         name = f"@{'i' if discrete else 'x'}{len(self.ranges)}"
         variable, outer = self.intern("symbol", name, 0, name=name), self.ranges
         self.ranges = (*outer, (variable, low, high))

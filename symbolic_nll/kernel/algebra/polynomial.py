@@ -66,6 +66,7 @@ class Poly:
 
     def __hash__(self) -> int:
         if self._hash is None:
+            spend(len(self.terms))
             self._hash = hash(frozenset((m, int(c.p)) for m, c in self.terms.items()))
         return self._hash
 

@@ -160,7 +160,7 @@ def _binomial_or_exponential(
 def _geometric(
     nf: Normaliser, h: Poly, degree: int, k: Atom, z: Poly, low: Poly, high: Poly | None
 ) -> Poly | None:
-    """It telescopes: h(k) q(k) has the term as its difference when z q(k + 1) - q(k) = k**degree."""
+    """The term is the difference of h(k) q(k) when z q(k + 1) - q(k) = k**degree."""
     if high is not None and not nf.facts.has(z - 1, NONZERO):
         nf.wonder(z - 1, NULL)
         return None

@@ -1,4 +1,4 @@
-"""Which signs a polynomial can take under what is known. An answer may be too wide, never too narrow.
+"""Which signs a polynomial can take. An answer may be too wide, never too narrow.
 
 Known inequalities become bounds on atoms. A question is answered by factoring, and by putting
 one atom's bounds in its place, as in Fourier-Motzkin elimination.

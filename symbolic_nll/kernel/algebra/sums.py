@@ -156,8 +156,8 @@ def _ordered(nf: Normaliser, m: Monomial, index: Atom, high: Poly) -> Poly:
     atom = opaque(nf, "sum", monomial(m), index, ONE, high)
     inner = [a for a, power in m if a.kind == "sum" and power == 1]
     if len(inner) != 1 or nf.memo.get("swapping"):
-        return nf.memo.setdefault(("order", atom), atom) if inner else atom  # type: ignore[no-any-return]
-    if ("order", atom) not in nf.memo:
+        nf.memo.setdefault(("order", atom), atom)
+    elif ("order", atom) not in nf.memo:
         nf.memo["swapping"] = True
         try:
             swapped = _swapped(m, inner[0], index, high)

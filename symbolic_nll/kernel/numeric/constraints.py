@@ -14,6 +14,7 @@ from symbolic_nll.syntax.tree import (
     TWO,
     Add,
     Bind,
+    Call,
     Div,
     Mul,
     Neg,
@@ -191,6 +192,8 @@ def _degree(node: Node, name: str, *, squares: bool = False) -> int:
             return max(_degree(child, name, squares=squares) for child in children(node))
         case Mul(factors):
             return min(2, sum(_degree(factor, name, squares=squares) for factor in factors))
+        case Call("provided", (inner, *_)):
+            return _degree(inner, name, squares=squares)
         case Div(top, bottom) if not _degree(bottom, name):
             return _degree(top, name, squares=squares)
         case Bind("sum", _, ends, body) if not any(name in free_names(end) for end in ends):

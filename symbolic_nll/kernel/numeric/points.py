@@ -1,4 +1,4 @@
-"""A sample point. Values are drawn when first needed, small ones first, within their stated bounds."""
+"""A sample point. Values are drawn when first needed, within their stated bounds."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
 class NeedsFormula(Exception):
-    """A function cannot be a table of values here: its argument is inexact, or it is differentiated."""
+    """A function cannot be a table of values here: it is differentiated, or its argument inexact."""
 
 
 def limits_of(problem: Problem) -> dict[str, list[Limit]]:
@@ -228,7 +228,8 @@ class Point:
         outer = self._outcome
         weights = [fmpq(1, 3), fmpq(2, 3)] if self.problem.independent else _WEIGHTS
         try:
-            self._outcome = members = {}
+            members: dict[Hashable, int] = {}
+            self._outcome = members
             evaluator.value(node.args[0])
             if len(members) > 8:
                 raise Imprecise

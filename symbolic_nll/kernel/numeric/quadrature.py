@@ -22,7 +22,7 @@ MAX_TERMS = 600
 
 def estimate(evaluator: Evaluator, node: Bind) -> Real:
     assert isinstance(node.variable, Symbol)
-    name, fixed = node.variable.name, {}
+    name, fixed = node.variable.name, dict[str, Real]()
     body = _folded(evaluator, node.body, name, fixed)
     with evaluator.binding(fixed):
         if node.kind == "sum":

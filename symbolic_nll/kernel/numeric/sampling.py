@@ -20,6 +20,7 @@ from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Counterexample, Undefined
 from symbolic_nll.syntax.tree import (
     ZERO,
+    Bind,
     Call,
     Node,
     Number,
@@ -27,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     children,
     free_names,
     number,
+    substitute,
     subtract,
     walk,
 )
@@ -91,19 +93,12 @@ class Sampler:
 
     @cached_property
     def kinks(self) -> list[Node]:
-        found: list[Node] = []
-        for node in walk(*children(self.problem.claim)):
-            match node:
-                case Call("abs" | "sign" | "floor", (inner,)):
-                    found.append(inner)
-                case Call("max" | "min", (left, right, *_)) | Relation(_, left, right):
-                    found.append(subtract(left, right))
-        return found
+        return [kink for side in children(self.problem.claim) for kink in _kinks(side)]
 
     def at(
         self, turn: int, compute: Callable[[Evaluator], T], infinite: Infinite | None = None
     ) -> T | None:
-        """`compute` at one point; None if it is undefined there or the point fails an assumption."""
+        """`compute` at one point; None if it is undefined there or an assumption fails."""
         while True:
             special = self.special if turn >= PLAIN_TURNS else []
             draws = Draws(turn, special, ordinary=self.problem.lenient)
@@ -156,13 +151,29 @@ class Sampler:
                 yield trial
 
 
+def _kinks(node: Node) -> Iterator[Node]:
+    """What is zero where an absolute value or a case turns; under a sum, in its first term."""
+    match node:
+        case Call("abs" | "sign" | "floor", (inner,)):
+            yield inner
+        case Call("max" | "min", (left, right, *_)) | Relation(_, left, right):
+            yield subtract(left, right)
+        case Bind("sum" | "prod", index, (low, _), body):
+            yield from _kinks(substitute(body, {index: low}))
+            return
+        case Bind() | Call("E" | "operator"):
+            return
+    for child in children(node):
+        yield from _kinks(child)
+
+
 def _compared(evaluator: Evaluator, claim: Relation, slack: float) -> Trial:
     left = evaluator.value(claim.left)
     try:
         right = evaluator.value(claim.right)
     except Undefined:
         return Trial(Outcome.RIGHT_UNDEFINED, evaluator, left)
-    signs, blurred = set(), False
+    signs, blurred = set[int | None](), False
     for a, b in zip(entries(left), entries(right), strict=True):
         try:
             signs.add(sign_of(a - b))

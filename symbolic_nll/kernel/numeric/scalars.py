@@ -1,9 +1,9 @@
 """Real numbers: exact rationals for as long as possible, then Arb balls that contain the value."""
 
-from math import prod
+from math import factorial, prod
 from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 from symbolic_nll.kernel.verdict import Undefined
 from symbolic_nll.syntax.functions import FUNCTIONS
@@ -85,7 +85,7 @@ def gamma(x: Real) -> Real:
     if not x > 0 and is_whole(x):
         raise Undefined
     if isinstance(x, fmpq) and x.q == 1 and x < 300:
-        return fmpq(fmpz.fac_ui(int(x) - 1))
+        return fmpq(factorial(int(x) - 1))
     return settled(arb(x).gamma())
 
 
@@ -146,7 +146,7 @@ def display(x: Real, digits: int = 4) -> str:
     if isinstance(x, fmpq) and x.q <= 100 and x.height_bits() < 40:
         return str(x)
     if abs(arb(x).mid().man_exp()[1]) > MAX_BITS:
-        return "-" * (x < 0) + ("huge" if abs(x) > 1 else "tiny")
+        return "-" * bool(x < 0) + ("huge" if abs(x) > 1 else "tiny")
     text: str = arb(x).mid().str(digits, radius=False)
     mantissa, _, exponent = text.partition("e")
     return (

@@ -1,4 +1,4 @@
-"""Guessing which undeclared names are vectors and matrices, from fonts and from how they are used."""
+"""Guessing which undeclared names are vectors and matrices, from their fonts and their use."""
 
 from collections.abc import Sequence
 
@@ -51,8 +51,10 @@ class Guesser:
         self.shapes, self.scalars = {**declared}, scalars | {"e", r"\pi", "n", "N", r"\infty"}
         self.guessed: dict[str, str] = {}
 
-    def convert(self, nodes: Sequence[Node]) -> tuple[Shapes | None, list[Node]]:
-        """The nodes with their matrix operations explicit; no Shapes if there turn out to be none."""
+    def convert(
+        self, nodes: Sequence[Node], originals: dict[Node, Node]
+    ) -> tuple[Shapes | None, list[Node]]:
+        """The nodes with their matrix operations explicit; no Shapes if there are none."""
         everything = list(walk(*nodes))
         exponents = sum(isinstance(node, Pow) and node.exponent == _T for node in everything)
         if exponents == everything.count(_T) and "T" not in self.scalars:
@@ -67,7 +69,7 @@ class Guesser:
             for node in everything:
                 self._from_use(node)
         while self.shapes or any(isinstance(n, Call) and n.name in _ON_ARRAYS for n in everything):
-            shapes = Shapes({**self.shapes})
+            shapes = Shapes({**self.shapes}, originals)
             try:
                 return shapes, shapes.convert(nodes)
             except Mismatch as mismatch:
@@ -112,9 +114,8 @@ class Guesser:
         """Make an array of a term: its capitals are matrices, and its last letter a vector."""
         match node:
             case Add(terms):
-                return any(
-                    [self._promote(term, vector=vector, every_term=every_term) for term in terms]
-                )
+                done = [self._promote(t, vector=vector, every_term=every_term) for t in terms]
+                return any(done)
             case (
                 Neg(inner)
                 | Div(inner, _)

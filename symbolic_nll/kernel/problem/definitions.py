@@ -6,9 +6,9 @@ from symbolic_nll.kernel.problem import distributions
 from symbolic_nll.kernel.problem.census import Census
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.verdict import Undecidable
-from symbolic_nll.kernel.work import spend
+from symbolic_nll.kernel.work import charged, spend
 from symbolic_nll.syntax.functions import CUSTOMARY
-from symbolic_nll.syntax.names import readable, styled
+from symbolic_nll.syntax.names import letter_of, readable, styled
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     TWO,
@@ -68,6 +68,7 @@ class Definitions:
         )
         self.table: dict[str, list[Definition]] = {}
         self._needs: dict[Node, set[Node]] = {}
+        self.laws: dict[Node, Node] = {}
         self._hidden: frozenset[Node] = frozenset()
 
     def accept(self, equation: Relation) -> bool:
@@ -139,26 +140,15 @@ class Definitions:
         spend()
         match node:
             case Symbol() | Apply() if node not in self._hidden and (found := self._find(node)):
-                return self._applied(node, found)
+                return charged(self._applied(node, found))
             case Apply(head, (x,), _, (*fewer, _)) if (
                 is_plain(head) and (head.name, 1) in CUSTOMARY
             ):
                 t = fresh("t", free_names(x))
                 slope = Derivative(self.inline(Apply(head, (t,), "", (*fewer,))), t)
                 return Bind("at", t, (self.inline(x),), slope)
-            case Apply(head, args, _, ()):
-                inner = tuple(self.inline(_as_value(arg)) for arg in args)
-                if (
-                    is_plain(head)
-                    and (name := CUSTOMARY.get((head.name, len(args))))
-                    and "|" not in node.separators
-                ):
-                    if head.name == r"\sigma":
-                        self.remarks.append(f"{readable(head.name)}(…) is read as the {name}")
-                    return Call(name, inner)
-                return distributions.density(replace(node, args=inner), self.doubts) or replace(
-                    rebuild(replace(node, args=()), self.inline), args=inner
-                )
+            case Apply(_, _, _, ()):
+                return self._undefined(node)
             case Bind(kind, variable, domain, body):
                 return self._bound(kind, variable, domain, body)
             case Derivative(body, variable):
@@ -168,6 +158,34 @@ class Definitions:
                     op, self.inline(left), right if op == "is" else rebuild(right, self.inline)
                 )
         return rebuild(node, self.inline)
+
+    def _undefined(self, node: Apply) -> Node:
+        """A customary function, a named density, or else an arbitrary function."""
+        match node:
+            case Apply(Symbol(name, (), ()), (Relation("=", variable, x),)) if letter_of(name) in (
+                "P",
+                "Pr",
+            ):
+                law = (
+                    self.laws.get(variable)
+                    if distributions.is_discrete(self.laws.get(variable))
+                    else None
+                )
+            case Apply(Symbol("f" | "p", (variable,), ()), (x,)):
+                law = self.laws.get(variable)
+            case _:
+                law = None
+        if isinstance(law, Apply):  # P(X = x) or f_X(x), where the distribution of X is given
+            return self._undefined(Apply(law.function, (x, *law.args), ";" + law.separators))
+        head, args = node.function, tuple(self.inline(_as_value(arg)) for arg in node.args)
+        name = CUSTOMARY.get((head.name, len(args))) if is_plain(head) else None
+        if name and "|" not in node.separators:
+            if head.name == r"\sigma":
+                self.remarks.append(f"{readable(head.name)}(…) is read as the {name}")
+            return Call(name, args)
+        head = Symbol(head.name, (*map(self.inline, head.sub),), (*map(self.inline, head.sup),))
+        node = Apply(head, args, node.separators)
+        return distributions.density(node, self.doubts) or node
 
     def _hiding(self, names: tuple[Node, ...], node: Node) -> Node:
         outer, self._hidden = self._hidden, self._hidden | {*names}
@@ -224,7 +242,7 @@ class Definitions:
         for slot in [*orders, *filter(None, [by])]:
             body = Derivative(body, slot)
         if not orders and by is None:
-            return substitute(body, values)
+            return substitute(body, values) if values else body
         held = orders[0] if orders else by
         held = held.base if isinstance(held, Pow) else held
         assert isinstance(held, Symbol)
@@ -256,11 +274,9 @@ class Definitions:
                     found,
                     slot,
                 )
-        if isinstance(inner, Symbol | Apply) and inner != symbol and not self._find(inner):
-            if symbol.name not in free_names(inner):
-                raise Undecidable(
-                    f"cannot tell how {plain(inner)} depends on {plain(variable)}; define it"
-                )
+        unknown = isinstance(inner, Symbol | Apply) and not self._find(inner)
+        if unknown and symbol.name not in free_names(inner):
+            raise Undecidable(f"define {plain(inner)} to say how it depends on {plain(variable)}")
         inlined, value = self._hiding((symbol,), body), self.inline(symbol)
         if value == symbol:
             return Derivative(inlined, variable)

@@ -25,6 +25,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     add,
+    bindings,
     call,
     children,
     free_names,
@@ -238,11 +239,11 @@ class _Change:
                 return multiply((*kinks, Call("cases", (*values,))))
             case "root", (x, degree):
                 return _product(call("smooth", x), Div(node, Mul((degree, x))), self(x))
-            case "binomial", (n, k):
+            case "binomial", _:
                 return self(
                     substitute(
                         primitives.table("gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))"),
-                        {Symbol("x"): n, Symbol("y"): k},
+                        bindings("xy", args),
                     )
                 )
         if (
@@ -253,7 +254,7 @@ class _Change:
             raise Undecidable(f"there is no rule to differentiate {name} here")
         outer = substitute(
             primitives.table(FUNCTIONS[name].derivative),
-            dict(zip(map(Symbol, "xy"), args, strict=False)),
+            bindings("xy", args),
         )
         kink = [call("smooth", args[0])] * (name in ("abs", "sign"))
         return _product(*kink, outer, self(args[-1]))

@@ -14,6 +14,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Relation,
     Symbol,
+    bindings,
     call,
     children,
     parts,
@@ -38,15 +39,20 @@ _TABLE = (
     Distribution("N Normal Norm", 2, "b > 0", "(-oo, oo)", "exp(-(x - a)**2/(2*b))/sqrt(2*pi*b)"),
     Distribution("Laplace Lap", 2, "b > 0", "(-oo, oo)", "exp(-abs(x - a)/b)/(2*b)"),
     Distribution("Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)"),
-    Distribution("Gam Gamma Ga", 2, "a > 0, b > 0", "(0, oo)", "b**a*x**(a - 1)*exp(-b*x)/gamma(a)", True),
+    Distribution(
+        "Gam Gamma Ga", 2, "a > 0, b > 0", "(0, oo)", "b**a*x**(a - 1)*exp(-b*x)/gamma(a)",
+        ambiguous=True,
+    ),
     Distribution("Bet Beta", 2, "a > 0, b > 0", "(0, 1)", "x**(a - 1)*(1 - x)**(b - 1)/beta(a, b)"),
     Distribution("U Unif Uniform", 2, "b > a", "[a, b]", "1/(b - a)"),
     Distribution("Bern Ber Bernoulli", 1, "0 <= a <= 1", "{0, 1}", "a*x + (1 - a)*(1 - x)"),
     Distribution("Poiss Pois Poi Po Poisson", 1, "a > 0", "{0, ...}", "a**x*exp(-a)/factorial(x)"),
-    Distribution("Bin Binom Binomial", 2, "a in {1, ...}, 0 <= b <= 1", "{0, ..., a}", "binomial(a, x)*b**x*(1 - b)**(a - x)"),
+    Distribution(
+        "Bin Binom Binomial", 2, "a in {1, ...}, 0 <= b <= 1", "{0, ..., a}",
+        "binomial(a, x)*b**x*(1 - b)**(a - x)",
+    ),
 )  # fmt: skip
 _BY_NAME = {(name, row.arity): row for row in _TABLE for name in row.names.split()}
-_X = Symbol("x")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +63,7 @@ class Law:
     parameters: tuple[Node, ...]
 
     def _read(self, text: str, x: Node) -> Node:
-        return substitute(
-            formula(text), {_X: x, **dict(zip(map(Symbol, "ab"), self.parameters, strict=False))}
-        )
+        return substitute(formula(text), bindings("xab", (x, *self.parameters)))
 
     def facts(self, x: Node) -> list[Node]:
         return [
@@ -98,6 +102,11 @@ def law(head: Symbol, parameters: tuple[Node, ...], doubts: list[str]) -> Law | 
     return Law(row, parameters)
 
 
+def is_discrete(written: Node | None) -> bool:
+    found = law(written.function, written.args, []) if isinstance(written, Apply) else None
+    return found is not None and found.row.support[0] == "{"
+
+
 def density(node: Apply, doubts: list[str]) -> Node | None:
     r"""What `\mathcal N(x; \mu, \sigma^2)` stands for."""
     found = law(node.function, node.args[1:], doubts) if node.separators[:1] in (";", "|") else None
@@ -106,7 +115,7 @@ def density(node: Apply, doubts: list[str]) -> Node | None:
     inside, *conditions = found.facts(node.args[0])
     assert isinstance(inside, Relation) and isinstance(inside.right, Call)
     value = found.density(node.args[0])
-    if inside.right.name not in ("set", "integers"):
+    if inside.right.name == "set" or found.row.support[0] != "{":
         value = call("cases", value, inside, ZERO)
     strict = (c for c in conditions if isinstance(c, Relation) and c.op == ">")
     return call(

@@ -59,13 +59,12 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
             )
     census = Census(claim, given)
     definitions = Definitions(census, claim, problem.remarks, problem.doubts)
+    definitions.laws = {a.left: a.right for a in given if isinstance(a, Relation) and a.op == "sim"}
     kept = [
         a for a in given if not (isinstance(a, Relation) and a.op == "=" and definitions.accept(a))
     ]
     nodes, everything = [claim, *kept], census.nodes
-    if definitions.table or any(
-        isinstance(node, Apply) or isinstance(node, Derivative) for node in everything
-    ):
+    if definitions.table or any(isinstance(node, Apply | Derivative) for node in everything):
         nodes = [*map(definitions.inline, nodes)]
         everything = list(walk(*nodes))
     if any(
@@ -129,7 +128,7 @@ class _Poser:
         if self.shapes or arrays.are_used(nodes, everything):
             nodes = self._with_arrays(nodes)
         problem.claim = lower(nodes[0])
-        facts = []
+        facts: list[Node] = []
         for node in nodes[1:]:
             try:
                 facts += parts(lower(node), "and")
@@ -256,7 +255,7 @@ class _Poser:
     def _with_arrays(self, nodes: list[Node]) -> list[Node]:
         problem = self.problem
         guesser = arrays.Guesser(self.shapes, self.scalars | problem.counts | self.census.bound)
-        shapes, nodes = guesser.convert(nodes)
+        shapes, nodes = guesser.convert(nodes, problem.originals)
         if shapes is None:
             return nodes
         problem.shapes = {

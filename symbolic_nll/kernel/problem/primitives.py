@@ -14,7 +14,7 @@ from functools import cache
 
 from symbolic_nll.kernel.problem import derivatives
 from symbolic_nll.kernel.verdict import Undecidable
-from symbolic_nll.kernel.work import spend
+from symbolic_nll.kernel.work import charged, spend
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
@@ -36,6 +36,7 @@ from symbolic_nll.syntax.tree import (
     Pow,
     Relation,
     Symbol,
+    bindings,
     call,
     free_names,
     fresh,
@@ -55,7 +56,6 @@ _ARRAYS = {
     "matrix",
     "operator",
 }
-_ARGUMENTS = Symbol("x"), Symbol("y")
 
 
 def family(node: Node) -> str:
@@ -122,14 +122,15 @@ def lower(node: Node) -> Node:
         case Call(name, args) if (
             name in FUNCTIONS and FUNCTIONS[name].means and not is_matrix(args[0])
         ):
-            values = dict(zip(_ARGUMENTS, map(lower, args), strict=False))
-            return substitute(table(FUNCTIONS[name].means), {**values})
+            return charged(
+                substitute(table(FUNCTIONS[name].means), bindings("xy", map(lower, args)))
+            )
         case Relation("in" | "notin" as op, x, where) if isinstance(where, Call):
             return lower(membership(x, where, inside=op == "in"))
         case Relation("propto", left, Call("given", (right, *variables))):
             return Relation("propto", lower(left), call("given", lower(right), *variables))
         case Derivative(body, variable):
-            return derivatives.of(lower(body), lower(variable))
+            return charged(derivatives.of(lower(body), lower(variable)))
         case Bind("at", variable, (point,), body):
             return replaced(lower(body), variable, lower(point))
         case Bind("argmin" | "argmax" | "min" | "max" as kind, variable, domain, body):
@@ -145,7 +146,7 @@ def membership(x: Node, where: Call, *, inside: bool = True) -> Node:
         return Call("or" if inside else "and", (*links,))
     if where.name in (*INTERVALS, "integers") and inside:
         low, high = where.args
-        opener, closer = where.name if where.name in INTERVALS else "[]"
+        opener, closer = tuple(where.name if where.name in INTERVALS else "[]")
         links += [Relation(">" if opener == "(" else ">=", x, low)] * (not infinite_sign(low))
         links += [Relation("<" if closer == ")" else "<=", x, high)] * (not infinite_sign(high))
         links += [Relation("=", call("floor", x), x)] * (where.name == "integers")

@@ -78,11 +78,11 @@ class Ranges:
                 return self._implied(Bind(kind, variable, (), self.complete(body)), variable)
             case Call("between", (body, low, high)):
                 variable = self._variable(node)
-                ends = (
+                limits = (
                     Bind("lim", variable, (end, side), body)
                     for end, side in ((high, ONE), (low, Neg(ONE)))
                 )
-                return self.complete(subtract(*ends))
+                return self.complete(subtract(*limits))
             case Call("entry", (Call("softmax", (scores,)), index)):
                 return self.complete(self._softmax(scores, index))
         return rebuild(node, self.complete)

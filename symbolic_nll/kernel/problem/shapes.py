@@ -1,7 +1,7 @@
 """Which names are vectors and matrices, and their products made explicit, with sizes that fit."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.verdict import Undecidable
@@ -27,6 +27,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     call,
+    children,
     free_names,
     fresh,
     multiply,
@@ -52,7 +53,8 @@ class Mismatch(Undecidable):
 
 
 class Shapes:
-    def __init__(self, shapes: dict[str, Shape]) -> None:
+    def __init__(self, shapes: dict[str, Shape], originals: dict[Node, Node]) -> None:
+        self.originals = originals
         self.shapes = shapes  # by family; a size named #d... is yet to be found
         self.by_entries: set[str] = set()
         self.forced: dict[Node, None] = {}  # declared sizes that must be equal
@@ -166,6 +168,10 @@ class Shapes:
             return self._typed(call("transpose", turned))
         if letter_of(head.name) == "I" and "hat" not in head.name:
             size = self._fresh()
+            written = children(self.originals.get(node, node))  # the n of I_n
+            if len(written) == 1:
+                self._unify(size, written[0])
+            size = self.size(size)
             return call("identity", size), (size, size)
         if head.name.startswith((r"\mathbf{0}", r"\mathbf{1}")):
             size = self._fresh()
@@ -224,7 +230,7 @@ class Shapes:
         return call("scaled", multiply(scalars), value) if scalars else value, shape
 
     def _chained(self, chain: list[tuple[Node, Shape]]) -> Typed:
-        for (_, before), (_, after) in zip(chain, chain[1:], strict=False):
+        for (_, before), (_, after) in pairwise(chain):
             self._unify(before[1], after[0])
         node = (
             chain[0][0] if len(chain) == 1 else Call("matmul", tuple(value for value, _ in chain))

@@ -80,7 +80,7 @@ def signed_factor(c: Cursor) -> Node:
 def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
     r"""A run of factors. It ends at token `stop`, or where `index` is bound again."""
     dotted: list[Node] = []
-    run = [factor(c)]
+    run, depth = [factor(c)], c.depth
     while c.position != stop and not (index and operators.rebinds(c, index)):
         marked = c.kind() in ("*", "times", "cdot")
         if c.kind(marked) == "dots":
@@ -95,6 +95,7 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
             run = [signed_factor(c)]
         elif c.kind() == "/":
             slash = c.advance()
+            c.deeper()
             below = [signed_factor(c)]
             # 1/2b is (1/2)b to some and 1/(2b) to others.
             if starts_factor(c) and c.flips(slash.start, "how far / reaches"):
@@ -107,6 +108,7 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
             run.append(factor(c))
         else:
             break
+    c.depth = depth
     return Call("dot", (*dotted, _joined(run))) if dotted else _joined(run)
 
 
@@ -159,6 +161,8 @@ def postfix(c: Cursor, node: Node) -> Node:
             node = Div(node, number(100))
         elif c.accept("'"):
             node = call("prime", node)
+        elif c.kind() == "_" and c.kind(-1) == "}" and isinstance(node, Symbol) and not node.sub:
+            node = symbols.scripted(c, node)
         elif c.kind() == "_" and not isinstance(node, Number):
             node = _subscripted(c, node)
         elif c.kind() in ("|", "|)") and c.kind(1) == "_" and c.kind() not in c.closers:

@@ -14,7 +14,7 @@ from symbolic_nll.syntax.tree import (
 
 
 def spanned(kind: str, before: list[Node], last: Node) -> list[Node] | None:
-    """The members with those that begin the pattern folded into one; None if there is no pattern."""
+    """The members with those that begin the pattern folded into one; None if there is none."""
     index, ends = fresh("i", free_names(last) | free_names(before[-1])), set[tuple[Node, Node]]()
 
     def general(first: Node, final: Node) -> Node:

@@ -79,7 +79,8 @@ def _gradient(c: Cursor) -> Node:
 
 def function(c: Cursor, name: str) -> Node:
     token = c.tokens[c.position - 1]
-    power, below = None, ()
+    power: Node | None = None
+    below: tuple[Node, ...] = ()
     while c.kind() in ("^", "_"):
         if c.advance().kind == "^":
             power = arithmetic.exponent(c)
@@ -176,7 +177,7 @@ def _sum_or_product(c: Cursor) -> Node:
     token = c.advance()
     below, above = _limits(c)
     domain: tuple[Node, ...] = (ONE, above) if above else ()
-    proviso = None
+    proviso: Node | None = None
     match below:
         case [*indices, Relation("=", index, low)] if above:
             domain = (low, above)
@@ -184,8 +185,8 @@ def _sum_or_product(c: Cursor) -> Node:
             indices, domain = [], (low, high)
         case [*indices, Relation("in", index, where)] if not above:
             domain = (where,)
-        case [Relation("!=", index, _) as proviso]:
-            indices = []
+        case [Relation("!=", index, _)]:
+            indices, proviso = [], below[0]
         case [] | [Number()]:
             indices, index = [], _only_index(c, token)
             domain = (*below, above) if below and above else domain
@@ -256,7 +257,7 @@ def _last_mention(c: Cursor, index: Node) -> int:
 
 def _idle_tail(c: Cursor, start: int, index: Node) -> int | None:
     r"""Where `\prod_i a_i \cdot b` stops, if the factors that lack the index are to be left out."""
-    end, depth, cuts = c.position, 0, []
+    end, depth, cuts = c.position, 0, list[int]()
     for position in range(start, end):
         token = c.tokens[position]
         if token.kind == "name" and Symbol(token.text) == index:

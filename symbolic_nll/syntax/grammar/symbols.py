@@ -99,7 +99,7 @@ def _raised_index(c: Cursor) -> int:
     """Where a superscript such as `^{(i)}` or `^{(t+1)}` ends; 0 for `^{(1-y)}`, a power."""
     if c.kind(1) != "{" or c.kind(2) not in ("(", "["):
         return 0
-    kinds = []
+    kinds: list[str] = []
     while (kind := c.kind(3 + len(kinds))) in ("name", "number", "+", "-", ","):
         kinds.append(kind)
     if not kinds or kind not in (")", "]") or c.kind(4 + len(kinds)) != "}":
@@ -214,7 +214,8 @@ def _indicator(c: Cursor, symbol: Symbol) -> Node | None:
         wrapped = isinstance(condition, Call) and condition.name == "indicator"
         return condition if wrapped else call("indicator", condition)
     if c.kind() in ("(", "[", "\\{") and _outline(c) & _RELATIONS:
-        return call("indicator", Call("and", tuple(arguments(c)[0])))
+        needs = arguments(c)[0]
+        return call("indicator", Call("and", tuple(needs)) if needs[1:] else needs[0])
     return None
 
 
