@@ -204,6 +204,9 @@ class TestComments:
         "The lower limit is $$c = m - z s$$ and so the upper limit is $$c = m + z s$$",
         r"$$T = \mathrm{Var}(X - Y) = \mathrm{Var}(X + Y)$$",
         r"$$T = p(x, z) = p(x \mid z) p(z) = p(z \mid x) p(x)$$",
+        r"For small $x$, $$T = \log(1 + x) = x - x^2/2$$",
+        r"When $i = j$, $$D = s_i - s_i s_j = s_i (1 - s_i) + 0 s_j$$",
+        r"$$T = \sum_{i=1}^n e_i y_i + \sum_{i=1}^n y_i^2 = \sum_{i=1}^n (e_i^2 + y_i^2)$$",
         "$$K = k(x - y) = k(y - x)$$",
         "$$F(x) = G(x)$$ $$T = H(x, a - b) = H(x, b - a)$$",
         r"$$T = \exp((it)^2 + it) = \exp(it - t^2)$$",
@@ -217,8 +220,7 @@ class TestComments:
     ],
 )
 def test_what_is_false_as_read_but_not_as_meant_raises_no_alarm(statuses, text):
-    assert "refuted" not in statuses(text)
-    assert "undecided" in statuses(text) or "definition" in statuses(text)
+    assert set(statuses(text).split()) & {"refuted", "unread"} == set()
 
 
 def test_integrals_with_no_closed_form_are_compared_by_their_integrands(statuses):

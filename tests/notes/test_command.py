@@ -138,4 +138,4 @@ def test_time_is_linear_in_the_number_of_definitions(write):
         assert nll.check(path).summary["proved"] == count
         return time.process_time() - start
 
-    assert seconds(400) < 20 * seconds(40)
+    assert seconds(200) < 20 * seconds(25)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from symbolic_nll.kernel.analytic import is_analytic
 from symbolic_nll.kernel.verdict import Hint, Status, Verdict
 from symbolic_nll.notes.judging import doubts
 from symbolic_nll.notes.judging.integrands import integrands
@@ -32,6 +33,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 MAX_EDITS = 120
+MAX_SLOW_EDITS = 40  # with an integral, or a row to follow from
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Suspect:
     attempts: Sequence[Attempt]
     standing: Standing
     ties: Sequence[frozenset[Node]] = ()  # the unknowns of each premise in force
-    loose: bool = False  # the words say that constants are being dropped
+    loose: bool = False  # constants or small terms may be being dropped
     is_bridged: Callable[[], bool] = lambda: False  # the next link leads back to its left side
 
     def verdict(self) -> Verdict:
@@ -67,7 +69,10 @@ class Suspect:
             hint = (
                 None if self.standing is Standing.SIMILAR else self._slip(candidates, signs=False)
             )
-            doubt = None if hint else self._needs_an_edit(attempt)
+            if not hint:
+                doubt = self._needs_an_edit(attempt)
+            elif hint.edit == "symbol":  # putting one name for another is what an outside fact does
+                doubt = next(doubts.of_special_names(attempt.tree), None)
         if (
             doubt := doubt
             or next(doubts.of_notation(attempt), None)
@@ -79,7 +84,9 @@ class Suspect:
     def _slip(self, attempts: Collection[Attempt], *, signs: bool) -> Hint | None:
         """One small edit that proves the link. A wrong sign is a slip whatever else is unknown."""
         attempts = [attempt for attempt in attempts if not (signs and _has_a_stray(attempt))]
-        for hint, tree in islice(edits(self.reading), MAX_EDITS if attempts else 0):
+        slow = any(a.given or any(map(is_analytic, walk(a.tree))) for a in attempts)
+        limit = MAX_SLOW_EDITS if slow else MAX_EDITS
+        for hint, tree in islice(edits(self.reading), limit if attempts else 0):
             if signs and hint.edit != "sign":
                 break
             if (hint.edit == "sign") == signs and isinstance(tree, Relation):
@@ -87,7 +94,7 @@ class Suspect:
                     edited = attempt.of(tree)
                     # f(x - y) = f(y - x) is a property of f, and no slip in its argument.
                     same = doubts.applications(edited.tree) == doubts.applications(attempt.tree)
-                    if same and edited.is_provable:
+                    if same and edited.is_provable and not _is_idle(edited):
                         return hint
         return None
 
@@ -96,7 +103,7 @@ class Suspect:
         if not any(map(_is_closed, self.attempts)) and not self.is_bridged():
             return _unrelated(attempt)
         if self.loose:
-            return "may hold only up to a constant"
+            return "may be meant only up to a constant, or approximately"
         return next(doubts.of_custom(attempt, refutation), None)
 
     def _needs_an_edit(self, attempt: Attempt) -> str | None:
@@ -171,6 +178,11 @@ def _is_closed(attempt: Attempt) -> bool:
     """Whether both sides speak of the same unknowns, so that none was put in from outside."""
     before, after = _sides(attempt)
     return before == after
+
+
+def _is_idle(attempt: Attempt) -> bool:
+    """A row that is true by itself is not the one that was meant to follow."""
+    return bool(attempt.given) and replace(attempt, given=()).is_provable
 
 
 def _has_a_stray(attempt: Attempt) -> bool:

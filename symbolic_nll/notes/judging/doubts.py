@@ -8,7 +8,15 @@ from itertools import pairwise
 from symbolic_nll.kernel.verdict import Verdict
 from symbolic_nll.notes.knowledge import conventions
 from symbolic_nll.notes.knowledge.context import Attempt
-from symbolic_nll.notes.names import factors, is_constant, is_moment, is_name, unknowns
+from symbolic_nll.notes.names import (
+    factors,
+    identity,
+    is_constant,
+    is_index,
+    is_moment,
+    is_name,
+    unknowns,
+)
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     OPTIMA,
@@ -84,6 +92,14 @@ def of_special_names(tree: Relation) -> Iterator[str]:
     for product in (n for n in walk(tree) if isinstance(n, Bind) and n.kind == "prod"):
         if not free_names(product.variable) <= free_names(factors(product.body)[-1]):
             yield "false as read, but it is not clear where a product ends; add brackets"
+    summands = (
+        n for s in walk(tree) if isinstance(s, Bind) and s.kind == "sum" for n in walk(s.body)
+    )
+    data = {
+        identity(n) for n in summands if isinstance(n, Symbol) and any(map(is_index, children(n)))
+    }
+    if len(data) > 1 or any(children(family)[1:] for family in data):
+        yield "false for arbitrary data; assume what ties the summed values together"
     moved = applications(tree.left) ^ applications(tree.right)
     functions = [node.function for node in moved if not all(map(_is_fixed, node.args))]
     for node in (*sorted(functions, key=repr), *_special(tree)):
@@ -103,7 +119,9 @@ def _is_fixed(argument: Node) -> bool:
 def _special(tree: Node) -> Iterator[Node]:
     for node in walk(tree):
         match node:
-            case Symbol(name) if name.startswith(_ESTIMATES) or "^{*}" in name:
+            case Symbol(name) if (
+                name.startswith(_ESTIMATES) or "^{*}" in name or name == r"\epsilon"
+            ):
                 yield node
             case Derivative(body) if is_name(body):
                 yield node

@@ -17,6 +17,7 @@ from symbolic_nll.notes.knowledge.equations import Equation
 from symbolic_nll.notes.names import (
     is_collection,
     is_constant,
+    is_index,
     is_name,
     is_zero,
     unknowns,
@@ -25,7 +26,7 @@ from symbolic_nll.notes.names import (
 from symbolic_nll.notes.reading import cues
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol
+from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol, children, walk
 
 PREMISE = Verdict(Status.DEFINITION, "a premise")
 
@@ -133,6 +134,12 @@ class Equality:
         tree = self.context.unfolded(self.claim)
         put_in = (unknowns(tree.left) ^ unknowns(tree.right)) - {self.left}
         values = [value for name, value in self.equations.values.items() if name in put_in]
+        present = set(walk(tree))
+        values += [
+            v
+            for v in self.equations.values.values()
+            if is_index(v[0].left) and set(children(v[0])) <= present
+        ]
         suppositions = (
             ([*conventions.means(tree)], self.context.speaks_of_means),
             ([fact for fact, _ in values], all(displayed for _, displayed in values)),
@@ -241,7 +248,7 @@ class Equality:
 
     def _suspect(self, attempts: Sequence[Attempt], standing: Standing) -> Suspect:
         ties = self.equations.ties(self.statement.block)
-        loose = self.at.drops_constants
+        loose = self.at.is_loose
         return Suspect(self.at.reading, attempts, standing, ties, loose, self._is_bridged)
 
     def _is_bridged(self) -> bool:

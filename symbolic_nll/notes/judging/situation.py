@@ -80,8 +80,8 @@ class Situation:
         return above.block == statement.block and statement.chain.join == "row" and run
 
     @property
-    def drops_constants(self) -> bool:
-        """Whether the words say so, or the chain works out an antiderivative."""
+    def is_loose(self) -> bool:
+        """Whether it may drop constants or small terms: the words say so, or it integrates."""
         head = self.links[0].claim
         indefinite = (
             n.variable
@@ -89,7 +89,10 @@ class Situation:
             if isinstance(n, Bind) and n.kind == "int" and not n.domain
         )
         antiderivative = any(free_names(x) & free_names(self.claim.right) for x in indefinite)
-        return antiderivative or bool(cues.DROPS.search(self.statement.sentence))
+        sentence = self.statement.sentence
+        return bool(
+            antiderivative or cues.DROPS.search(sentence) or cues.APPROXIMATES.search(sentence)
+        )
 
     @property
     def standing(self) -> Standing:
@@ -103,7 +106,11 @@ class Situation:
             return Standing.LIKELY
         if not self.opens:
             evaluates = is_constant(self.claim.right) and not is_constant(self.claim.left)
-            return Standing.LIKELY if evaluates else Standing.CLAIM
+            return (
+                Standing.LIKELY
+                if evaluates or cues.CITES.search(statement.sentence)
+                else Standing.CLAIM
+            )
         if definition := self.restated:
             return self._standing_of_restatement(definition)
         if is_name(self.claim.left):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.problem.distributions import law
-from symbolic_nll.notes.names import identity, is_constant, symbols, unknowns
+from symbolic_nll.notes.names import identity, is_constant, is_index, symbols, unknowns
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ZERO, Apply, Node, Pow, Relation, Symbol, walk
+from symbolic_nll.syntax.tree import ZERO, Apply, Node, Pow, Relation, Symbol, free_names, walk
 
 _PER_NAME = 8
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -67,7 +67,9 @@ class Conditions:
 
     def about(self, *trees: Node) -> list[Condition]:
         """Those whose subjects these trees speak of, the oldest first."""
-        present = {identity(node) for node in walk(*trees) if isinstance(node, Symbol)}
+        free = set().union(*map(free_names, trees))
+        present = {identity(n) for n in walk(*trees) if isinstance(n, Symbol)}
+        present -= {name for name in present if is_index(name) and name.name not in free}
         filed = (self._by_name.get(name, {}) for name in sorted({s.name for s in present}))
         found = dict.fromkeys(condition for each in filed for condition in each.values())
         kept = (c for c in found if c.fixed or unknowns(c.fact.left) <= present)

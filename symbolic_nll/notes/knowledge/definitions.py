@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.knowledge.unfolding import Unfolding
-from symbolic_nll.notes.names import identity, is_index, is_name, is_probability
+from symbolic_nll.notes.names import identity, is_index, is_name, is_probability, symbols
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     Add,
@@ -150,7 +150,9 @@ class Definitions:
     def _key(self, form: Form) -> Hashable:
         """A name with parameters has a key that its other instances share; any other is its own."""
         match name := form.name:
-            case Symbol(letter, sub, sup) if (sub or sup) and all(map(is_index, sub + sup)):
+            case Symbol(letter, sub, sup) if (
+                (sub or sup) and all(map(is_index, sub + sup)) and letter not in symbols(form.value)
+            ):
                 return letter, len(sub), len(sup)
             case Apply(args=args) if _are_parameters(args, form.value):
                 return self._signature(name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbolic_nll.kernel.verdict import Verdict
+from symbolic_nll.notes.names import is_name
 from symbolic_nll.syntax.tree import Node, Relation
 
 _KEPT = 24
@@ -52,6 +53,9 @@ class Equations:
                 yield equation
 
     def ties(self, block: int) -> list[frozenset[Node]]:
-        """The unknowns that each premise outside this formula relates."""
-        premises = [e.unknowns for e in self.recent if not e.defines and e.block != block]
+        """The unknowns that each premise relates, unless it is in this or a solved formula."""
+        solved = {e.block for e in self.recent if e.footing is not None and is_name(e.claim.left)}
+        premises = [
+            e.unknowns for e in self.recent if not e.defines and e.block not in {block, *solved}
+        ]
         return premises + [frozenset({name}) for name in self.values]

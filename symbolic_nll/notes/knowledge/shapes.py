@@ -49,7 +49,8 @@ class Shapes:
             case Mul(factors):
                 for before, after in pairwise(factors):
                     if self._transposed(before) is not None or self._is_matrix(before):
-                        self._mark(after)
+                        # The λ of u'λu is a scalar.
+                        self._mark(after if self._leads_a_product(after) else factors[-1])
                     elif self._is_array(after) and self._leads_a_product(before):
                         self._mark(before)
             case Add(members) if any(map(self._is_array, members)):

@@ -50,6 +50,8 @@ POSES = _any(
     r"|match|model|solution|boundar|intersect"
 )
 DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
+APPROXIMATES = _any(r"small|large|approx|taylor|(?:first|second).order|asympt|roughly|near\b")
+CITES = _any(r"since|because|due to|fact\b|propert|constraint|recall|assum")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 MEANS = _any(r"means?\b|averages?\b")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")

@@ -63,6 +63,7 @@ class _Outline:
     def __init__(self) -> None:
         self.sections = [Section()]
         self._sentence = self._prose = ""
+        self._last_sentence = ""  # it also leads up to a display that follows with no words between
         self._ignoring = False
         self._last_display: int | None = None  # its place among the items, until prose follows
         self._explained: int | None = None  # where the statements of a "where ..." belong
@@ -76,7 +77,7 @@ class _Outline:
             self._last_display = None
         position = 0
         for found in cues.STRUCTURE.finditer(text.string):
-            self._explained, position = None, found.end()
+            self._explained, self._last_sentence, position = None, "", found.end()
             if found.lastgroup == "heading":
                 self.sections.append(Section())
             else:
@@ -104,6 +105,8 @@ class _Outline:
 
     def formula(self, passage: Passage, block: int, following: str) -> None:
         inline = passage.kind == "inline"
+        if not (inline or self._sentence.strip()):
+            self._sentence = self._last_sentence
         found = chains(passage.text)
         ignored = set(self._comments_within(passage.text))
         items = self.sections[-1].items
@@ -135,7 +138,7 @@ class _Outline:
             self._sentence += "…"
             self._prose += "…"
         else:
-            self._sentence = self._prose = ""
+            self._last_sentence, self._sentence, self._prose = self._sentence, "", ""
             self._last_display = place
 
     def _comments_within(self, formula: Text) -> Iterator[int]:
