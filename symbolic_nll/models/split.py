@@ -6,7 +6,6 @@ The constant is free of what is learned. The scale is positive and the same for 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import permutations
 
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.models.algebra.conditions import asked_for, conjunction, follows, plainest, unmet
@@ -77,11 +76,9 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     walls = [part for wall in walls for part in plainest(wall)]
     splitter = _Splitter([*family.known, *walls], family.label, unknowns, varying)
     logarithm = Logarithm(splitter.known, splitter.is_learned)
-    logs = [
-        Term(Fraction(-power), ((call("log", factor), 1),))
-        for factor, power in logarithm.factors(density)
-    ]
-    opened = list(logarithm.opened(density, -Term()))
+    factors = [(factor, Term(Fraction(-power))) for factor, power in logarithm.factors(density)]
+    logs = [weight * Term.of(call("log", factor)) for factor, weight in factors]
+    opened = [term for factor, weight in factors for term in logarithm.of_factor(factor, weight)]
     about_parameters = (need for need in logarithm.needs if not mentions(need, family.label))
     if needs := unmet(about_parameters, family.conditions):
         raise _missing(needs, family)
@@ -229,8 +226,8 @@ def _with_cosh(summands: list[Term]) -> list[Term]:
     )
     for u in exponents:
         half = Term.of(u) / Term.of(TWO)
-        for pair in permutations((ONE, call("exp", u))):
-            log = Term.of(call("log", Add(pair)))
+        for inside in (Add((ONE, call("exp", u))), Add((call("exp", u), ONE))):
+            log = Term.of(call("log", inside))
             for term in (t for t in summands if t.part(is_log) == log):
                 if (linear := -term / log * half) in summands:
                     even = call("cosh", (half if half.coefficient > 0 else -half).node)

@@ -44,6 +44,13 @@ def test_a_missing_normaliser_joins_the_loss_when_it_is_found():
     assert nll.derive("exp(-y/mu)", normalise=True, **options).loss == log(mu) + y / mu
 
 
+def test_a_series_with_a_heavy_tail_is_summed():
+    options = {"assume": "mu > 0", "support": "positive-counts"}
+    assert nll.NoiseModel("mu*beta(y, mu + 1)", **options).mass.status != "refuted"
+    with pytest.raises(nll.NotADensityError, match=r"0\.5 at μ = 2|mass is 1/μ"):
+        nll.NoiseModel("beta(y, mu + 1)", **options)
+
+
 def test_a_negative_tail_is_found_although_the_mass_is_one():
     hermite = "(y - mu)**4 - 6*(y - mu)**2 + 3"
     with pytest.raises(nll.NotADensityError, match="negative at"):

@@ -70,7 +70,7 @@ class Logarithm:
     def opened(self, node: Node, weight: Term) -> Iterator[Term]:
         """The terms of weight × log(node)."""
         for factor, power in self.factors(node):
-            yield from self._of_factor(factor, weight * Term(Fraction(power)))
+            yield from self.of_factor(factor, weight * Term(Fraction(power)))
 
     def factors(self, node: Node) -> list[tuple[Node, int]]:
         """Positive factors and their powers. Plain fixed ones stay together, and come first."""
@@ -118,7 +118,7 @@ class Logarithm:
         if relation not in self.needs and not follows(relation, self.known):
             self.needs.append(relation)
 
-    def _of_factor(self, factor: Node, weight: Term) -> Iterator[Term]:
+    def of_factor(self, factor: Node, weight: Term) -> Iterator[Term]:
         match factor:
             case Call("exp", (exponent,)):
                 members = exponent.terms if isinstance(exponent, Add) else (exponent,)

@@ -34,9 +34,16 @@ def tidied(value: Node, known: Sequence[Node]) -> Node:
         if sympy.count_ops(start) <= MAX_OPERATIONS:
             reduced = sympy.gammasimp(start) if start.has(sympy.gamma) else start
             flat = sympy.expand(reduced, power_exp=False, log=False)
-            forms = dict.fromkeys([sympy.factor(reduced), reduced, sympy.factor_terms(flat), flat])
+            lowered = sympy.factor(sympy.expand_func(start))  # Γ(x + 1) as x Γ(x), to cancel
+            forms = dict.fromkeys(
+                [sympy.factor(reduced), reduced, sympy.factor_terms(flat), flat, lowered]
+            )
             trees = (oriented(from_sympy(sympy.powsimp(form)), known) for form in forms)
-            return min(trees, key=_clutter)
+            # A form may have poles that the value has not, such as Γ(-1/a) at a = 1.
+            equal = (
+                t for t in sorted(trees, key=_clutter) if follows(Relation("=", value, t), known)
+            )
+            return next(equal, value)
     return value
 
 

@@ -13,7 +13,16 @@ from symbolic_nll.models.algebra.terms import Term, sign
 from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ZERO, Add, Neg, Node, Relation, number, substitute, walk
+from symbolic_nll.syntax.tree import (
+    ZERO,
+    Add,
+    Neg,
+    Node,
+    Relation,
+    number,
+    substitute,
+    walk,
+)
 
 Evaluator = Callable[[Point], Any]
 _PARAMETER_POINTS = 12
@@ -139,3 +148,21 @@ def _keeps_its_mass(value_at: Evaluator, family: Family, parameters: Point, way:
     before, last = masses[2] / masses[1], masses[3] / masses[2]
     # A power of t, however small, falls faster at each stage; 1/log t loses a steady 3/4.
     return bool(last > 0.999 or last > max(0.24, before**2))
+
+
+def slow_sum(family: Family) -> tuple[Point, float] | None:
+    """A series' mass at one point, to about 0.001. A heavy tail is taken in growing blocks."""
+    support, symbols = family.support, (family.prediction, *family.parameters)
+    series = support.discrete and support.is_unbounded and not is_endless(support.low)
+    parameters = next(points(symbols, family.conditions, dict.fromkeys(symbols, 2)), None)
+    if not series or not family.scalar or parameters is None:
+        return None
+    value_at = evaluator(family.formula, family)
+    y, mass = int(family.to_sympy(at_point(support.low, parameters))), 0.0
+    while y < 10**12:
+        reach = max(y, 0) // 100
+        value = float(value_at({family.label: Fraction(y + reach)} | parameters).real)
+        y, mass = y + 2 * reach + 1, mass + (2 * reach + 1) * value
+        if y > 1000 and y * value < 1e-6 * mass:
+            return parameters, mass
+    return None

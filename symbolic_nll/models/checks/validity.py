@@ -12,7 +12,7 @@ from symbolic_nll.models.algebra.conditions import asked_for, unmet
 from symbolic_nll.models.algebra.logarithm import without_walls
 from symbolic_nll.models.algebra.symbols import free_symbols
 from symbolic_nll.models.algebra.terms import Term
-from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, written
+from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, slow_sum, written
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
@@ -118,4 +118,6 @@ def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
             if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
                 where = ", ".join(f"{name} = {text}" for name, text in point.items())
                 return f"by quadrature its mass is {estimate:.7g}" + f" at {where}" * bool(where)
+        if (series := slow_sum(family)) and abs(series[1] - 1) > 10 * MASS_TOLERANCE:
+            return f"its terms add up to about {series[1]:.3g} at {written(series[0])}"
     return ""
