@@ -207,6 +207,7 @@ class TestComments:
         r"For small $x$, $$T = \log(1 + x) = x - x^2/2$$",
         r"When $i = j$, $$D = s_i - s_i s_j = s_i (1 - s_i) + 0 s_j$$",
         r"$$T = \sum_{i=1}^n e_i y_i + \sum_{i=1}^n y_i^2 = \sum_{i=1}^n (e_i^2 + y_i^2)$$",
+        r"For a matrix $A$, $$T = c^n \det(A) + n = \det(cA) + n$$",
         "$$K = k(x - y) = k(y - x)$$",
         "$$F(x) = G(x)$$ $$T = H(x, a - b) = H(x, b - a)$$",
         r"$$T = \exp((it)^2 + it) = \exp(it - t^2)$$",

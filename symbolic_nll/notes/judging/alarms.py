@@ -13,6 +13,7 @@ from symbolic_nll.kernel.verdict import Hint, Status, Verdict
 from symbolic_nll.notes.judging import doubts
 from symbolic_nll.notes.judging.integrands import integrands
 from symbolic_nll.notes.judging.situation import Standing
+from symbolic_nll.notes.knowledge import conventions
 from symbolic_nll.notes.knowledge.context import HEAD_ONLY, Attempt, fullest, holds
 from symbolic_nll.notes.names import identity, is_moment, is_probability, signature, unknowns
 from symbolic_nll.proof.slips import edits
@@ -125,6 +126,9 @@ class Suspect:
         for other in self.reading.alternatives(settled_too=True):
             if isinstance(other, Relation) and _refutation(attempt.of(other)) is None:
                 return f"false in its usual reading, but not as {plain(other)}; add brackets"
+        for sizes in conventions.dimensions(attempt.tree, attempt.context.shapes):
+            if _refutation(attempt.supposing(sizes)) is None:
+                return f"may hold if {plain(sizes[0])}; if that is meant, assume it"
         return None
 
 

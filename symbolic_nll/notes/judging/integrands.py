@@ -36,7 +36,7 @@ def integrands(attempt: Attempt) -> Attempt | None:
     moved: dict[Node, Node] = {x: other}
     crossed = (Mul((a.body, substitute(b.body, moved))) for a, b in ((left, right), (right, left)))
     proportional = replace(attempt, tree=Relation("=", *crossed))
-    if x in attempt.context.shapes.known:
+    if attempt.context.shapes.is_array(x):
         proportional = proportional.supposing([Relation("is", other, Symbol("vector"))])
     return (
         replace(attempt, tree=Relation("=", left.body, right.body))

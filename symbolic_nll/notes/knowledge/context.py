@@ -52,7 +52,7 @@ class Context:
         sides = (Unfolding(self.definitions, way.depth, way.first)(side) for side in (left, right))
         unfolded = Relation(claim.op, *sides)
         if way.means:
-            bars = {
+            bars: dict[Node, Node] = {
                 mean.left: mean.right for mean in means(unfolded) if isinstance(mean.left, Symbol)
             }
             unfolded = Relation(claim.op, *(substitute(side, bars) for side in children(unfolded)))

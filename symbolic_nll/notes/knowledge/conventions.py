@@ -6,7 +6,7 @@ from itertools import combinations
 
 from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
 from symbolic_nll.notes.names import identity, is_index, is_moment, is_probability, unknowns
-from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -121,7 +121,7 @@ def means(tree: Node) -> Iterator[Relation]:
 def hidden_assumptions(tree: Node, shapes: Shapes, labels: bool) -> Iterator[list[Relation]]:
     """What authors often leave unsaid, or say in words."""
     free = sorted((u for u in unknowns(tree) if isinstance(u, Symbol)), key=repr)
-    arrays = [s for s in free if s in shapes.known or is_bold(s.name)]
+    arrays = [s for s in free if shapes.is_array(s)]
     scalars = [s for s in free if s not in arrays]
     if matrices := [s for s in arrays if is_capital(s)]:
         for word in ("symmetric", "idempotent", "orthogonal"):
@@ -151,6 +151,18 @@ def hidden_assumptions(tree: Node, shapes: Shapes, labels: bool) -> Iterator[lis
     for a, b in combinations(scalars[:_MOST_UNKNOWNS], 2):
         if a.name == b.name or {a.name, b.name} == {"p", "q"}:
             yield [Relation("=", Add((a, b)), ONE)]
+
+
+def dimensions(tree: Node, shapes: Shapes) -> Iterator[list[Relation]]:
+    """The n of `|cA| = c^n |A|` is the size of A, though that was said in words, or not at all."""
+    sized = (n for n in walk(tree) if isinstance(n, Call) and n.name in ("abs", "det", "trace"))
+    within = dict.fromkeys(identity(n) for n in walk(*sized) if isinstance(n, Symbol))
+    matrices = [
+        s for s in within if shapes.is_array(s) and is_capital(s) and letter_of(s.name) != "I"
+    ]
+    for size in map(Symbol, "npdkmNDK"):
+        if matrices and size in unknowns(tree) and size not in matrices:
+            yield [Relation("in", matrix, call("reals", size, size)) for matrix in matrices]
 
 
 def other_bases(tree: Relation) -> Iterator[Relation]:

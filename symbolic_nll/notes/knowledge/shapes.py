@@ -51,12 +51,12 @@ class Shapes:
                     if self._transposed(before) is not None or self._is_matrix(before):
                         # The λ of u'λu is a scalar.
                         self._mark(after if self._leads_a_product(after) else factors[-1])
-                    elif self._is_array(after) and self._leads_a_product(before):
+                    elif self.is_array(after) and self._leads_a_product(before):
                         self._mark(before)
-            case Add(members) if any(map(self._is_array, members)):
+            case Add(members) if any(map(self.is_array, members)):
                 for member in members:
                     self._mark(member)
-            case Relation("=", left, right) if self._is_array(left) or self._is_array(right):
+            case Relation("=", left, right) if self.is_array(left) or self.is_array(right):
                 self._mark(left)
                 self._mark(right)
             case Apply(Symbol(name), (*_, mean, spread)) if letter_of(
@@ -69,7 +69,7 @@ class Shapes:
             case Call("transpose", (operand,)):
                 return operand
             case Pow(base, exponent) if exponent == T and (
-                not self._horizon or self._is_array(base)
+                not self._horizon or self.is_array(base)
             ):
                 return base if any(is_name(n) for n in walk(base)) else None
         return None
@@ -89,7 +89,7 @@ class Shapes:
             case Mul(factors):
                 for factor in filter(self._leads_a_product, factors):
                     self._mark(factor)
-                if not any(self._is_array(f) or self._transposed(f) is not None for f in factors):
+                if not any(self.is_array(f) or self._transposed(f) is not None for f in factors):
                     self._mark(factors[-1])
 
     def _leads_a_product(self, node: Node) -> bool:
@@ -103,7 +103,7 @@ class Shapes:
                 return any(map(self._leads_a_product, members))
         return False
 
-    def _is_array(self, node: Node) -> bool:
+    def is_array(self, node: Node) -> bool:
         """Whether this is surely not a scalar."""
         match node:
             case Symbol(name):
@@ -114,25 +114,25 @@ class Shapes:
                 | Call("transpose", (inner,))
                 | Bind("sum", _, _, inner)
             ):
-                return self._is_array(inner)
+                return self.is_array(inner)
             case Add(terms):
-                return any(map(self._is_array, terms))
+                return any(map(self.is_array, terms))
             case Mul(factors):
                 turned = [t for f in factors if (t := self._transposed(f)) is not None]
-                arrays = [f for f in factors if self._is_array(f)]
+                arrays = [f for f in factors if self.is_array(f)]
                 return bool(arrays) and all(isinstance(t, Symbol) and is_capital(t) for t in turned)
         return False
 
     def _is_matrix(self, node: Node) -> bool:
         match node:
             case Mul(factors):
-                arrays = [f for f in factors if self._is_array(f)]
+                arrays = [f for f in factors if self.is_array(f)]
                 return bool(arrays) and self._is_matrix(arrays[-1])
             case Add(terms):
                 return any(map(self._is_matrix, terms))
             case Pow(inner, Neg()) | Neg(inner):
                 return self._is_matrix(inner)
-        return isinstance(node, Symbol) and is_capital(node) and self._is_array(node)
+        return isinstance(node, Symbol) and is_capital(node) and self.is_array(node)
 
     def facts(self, trees: Sequence[Node], stated: Sequence[Relation]) -> Iterator[Relation]:
         """What the kernel must be told, since it sees one claim and not the whole section."""
