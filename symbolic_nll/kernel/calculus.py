@@ -11,6 +11,7 @@ from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import atom_tree, written
 from symbolic_nll.kernel.problem.derivatives import derivative
+from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.verdict import TooLarge, Undecidable, Undefined
 from symbolic_nll.syntax import tree
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, call, substitute
@@ -40,7 +41,8 @@ def slope_between(nf: Normaliser, poly: Poly, x: Atom, point: Poly, side: int) -
 
     None unless the function is smooth there and continuous up to both ends.
     """
-    name, node = x.args[0], written(poly)
+    name = "!x"
+    node = substitute(written(poly), {atom_tree(x): Symbol(name)})
     low, high = (point, x.poly)[::side]
     listed = nf.conditions
     nf.conditions = {}
@@ -68,11 +70,11 @@ def is_positive(
     variables = [
         a
         for a in dict.fromkeys(poly.deep_atoms())
-        if a.kind == "symbol" and len(a.args) == 2 and a.args[0][0] not in "@#"
+        if a.kind == "symbol" and a.args[0][0] not in "@#"
     ]
-    for x in [a for a in variables if not nf.is_integer(a.poly) and is_smooth(poly, a.args[0])][
-        :MAX_VARIABLES
-    ]:
+    for x in [
+        a for a in variables if not nf.is_integer(a.poly) and is_smooth(poly, family(atom_tree(a)))
+    ][:MAX_VARIABLES]:
         try:
             slope = nf.quietly(derivative(written(poly), atom_tree(x)))
             for point in stationary_points(nf, slope, x):

@@ -104,5 +104,5 @@ def _link(problem: Problem, link: Node) -> Verdict:
     else:
         verdict = Comparison(problem, link).verdict()
     if verdict.status is Status.UNDECIDED:
-        normaliser(problem, [t.fact for templates in problem.templates.values() for t in templates])
+        normaliser(problem, problem.general_facts())
     return verdict

@@ -58,15 +58,19 @@ def _at_two_candidates(
     """What each objective is to be minimised at, for two draws of the variables."""
     point, rows = evaluator.point, []
     assert point
-    for candidate in range(2):
-        point.candidate = dict.fromkeys(names, candidate)
-        rows.append([evaluator.value(each.body) * each.side for each in objectives])
-        if not Constraints(evaluator, point).all_hold():
-            raise Undefined
-        for leaf in [leaf for leaf in point.leaves if leaf[0] in names and not candidate]:
-            point.leaves[f"{leaf[0]} (first candidate)", *leaf[1:]] = point.leaves.pop(leaf)
-        point.arrays.clear()
-    return rows
+    solver = Constraints(evaluator, point)
+    facts = [*point.problem.facts, *point.problem.general_facts()]
+    equations = any(isinstance(fact, Relation) and fact.op == "=" for fact in facts)
+    for final in (False, True) if equations else (True,):  # nothing moves once values are taken
+        for candidate in ("first", "second"):
+            point.candidate = dict.fromkeys(names, candidate)
+            rows.append([evaluator.value(each.body) * each.side for each in objectives])
+            if not final:
+                solver.solve_particular()
+                solver.solve_general()
+            elif not solver.all_hold():
+                raise Undefined
+    return rows[-2:]
 
 
 def same_order(problem: Problem, names: set[str], objectives: list[Objective]) -> bool | None:
@@ -134,7 +138,9 @@ def different_optimisers(
             f"({display(a * each.side)} against {display(b * each.side)})"
             for a, b, each in zip(first, second, objectives, strict=True)
         )
-        return Counterexample(describe(evaluator.point), *texts)
+        named = {*map(readable, names)}
+        point = {k: v for k, v in describe(evaluator.point).items() if k not in named}
+        return Counterexample(point, *texts)
 
     def on_the_line(evaluator: Evaluator) -> Counterexample | None:
         line = _Line(evaluator, min(names))
@@ -202,7 +208,7 @@ class _Line:
         self.point: Point = evaluator.point
         problem = self.point.problem
         self.facts = [fact for fact in problem.facts if name in free_names(fact)]
-        general = (t.fact for templates in problem.templates.values() for t in templates)
+        general = problem.general_facts()
         self.bounds = [
             (op, evaluator.value(bound)) for op, bound, _ in self.point.limits.get(name, ())
         ]

@@ -332,7 +332,7 @@ def _only_optimiser(
 
 
 def _is_feasible(problem: Problem, variable: Symbol, point: Node) -> bool:
-    general = (t.fact for templates in problem.templates.values() for t in templates)
+    general = problem.general_facts()
     if (
         any(variable.name in free_names(fact) for fact in general)
         or variable.name in problem.finite

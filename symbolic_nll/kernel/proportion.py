@@ -78,7 +78,7 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
 def _in(problem: Problem, left: Node, right: Node, variables: list[Symbol]) -> Verdict:
     """A(v) B(w) = A(w) B(v) for any two values v and w, and neither side is always zero."""
     names = {variable.name for variable in variables}
-    facts = (t.fact for templates in problem.templates.values() for t in templates)
+    facts = problem.general_facts()
     if not all(map(is_plain, variables)) or any(free_names(fact) & names for fact in facts):
         return undecided("the variable of ∝ must be a plain symbol with bounds of its own")
     if any(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from operator import mul
 
 from symbolic_nll.kernel import calculus
 from symbolic_nll.kernel.algebra import identities, matrices
@@ -9,6 +11,7 @@ from symbolic_nll.kernel.algebra.calls import NeedsCases
 from symbolic_nll.kernel.algebra.masks import (
     ANY,
     NEGATIVE,
+    NONNEGATIVE,
     NONZERO,
     NULL,
     OF_RELATION,
@@ -120,7 +123,7 @@ class Prover:
         difference: Poly | None,
         ours: bool,
     ) -> Proof | None:
-        for options in self._splits(nf, difference):
+        for options in self._splits(nf, difference, integers=claim.op != "=" and len(case) < 2):
             if len(case) > MAX_NESTED_CASES or any(option in case for option in options):
                 continue  # this split has been made, and settled nothing
             conditions: dict[Node, None] = {}
@@ -146,11 +149,20 @@ class Prover:
             return Proof("it holds where the difference is least", (*nf.conditions,))
         return None
 
-    def _splits(self, nf: Normaliser, difference: Poly | None) -> Iterator[list[Node]]:
+    def _splits(
+        self, nf: Normaliser, difference: Poly | None, *, integers: bool
+    ) -> Iterator[list[Node]]:
         for atom in difference.deep_atoms() if difference else ():
             loose = atom.kind == "symbol" and not any(name[0] in "@#" for name in atom.free)
             if loose and (values := self.problem.finite.get(family(atom_tree(atom)))):
                 yield [Relation("=", atom_tree(atom), value) for value in values]
+        for atom in difference.atoms() if difference and integers else ():
+            if (
+                atom.kind == "symbol"
+                and nf.is_integer(atom.poly)
+                and nf.facts.signs(atom.poly) == NONNEGATIVE
+            ):
+                yield [Relation(op, atom_tree(atom), tree.ZERO) for op in "=>"]
         for poly, mask in nf.open_signs.items():
             possible = nf.facts.signs(poly)
             pieces = [NEGATIVE, NULL, POSITIVE] if mask in (NULL, NONZERO) else [mask, ANY & ~mask]
@@ -164,7 +176,7 @@ class Prover:
         count = next((end.atom for end in ends if isinstance(end, Poly) and end.atom), None)
         if count is None or self.depth or not tree.is_plain(n := atom_tree(count)):
             return False
-        general = (t.fact for templates in self.problem.templates.values() for t in templates)
+        general = self.problem.general_facts()
         about = {f for f in (*self.problem.facts, *general) if n.name in tree.free_names(f)}
         if about != {Relation(">=", n, tree.ONE)}:
             return False
@@ -221,4 +233,17 @@ class Prover:
             Relation(">=", Symbol(name), written(low)),
             Relation("<=", Symbol(name), written(high)),
         )
-        return self._lemma(Relation(op, written(body), tree.ZERO), (*case, *within), ours=True)
+        # A term of an assumed sum, less its mean, adds nothing in total. This gives Gibbs' inequality.
+        idle = [
+            nf.put(atom.args[0], atom.args[3], index) - nf.divide(nf.quietly(value), length)
+            for atom, value in nf.solved.items()
+            if op != "="
+            and atom.kind == "sum"
+            and atom.args[1:3] == (low, high)
+            and nf.facts.has(length, POSITIVE)
+        ][:2]
+        bodies = (
+            body + total(map(mul, idle, signs)) for signs in product((0, 1, -1), repeat=len(idle))
+        )
+        claims = (Relation(op, written(each), tree.ZERO) for each in bodies)
+        return any(self._lemma(claim, (*case, *within), ours=True) for claim in claims)

@@ -33,8 +33,8 @@ from symbolic_nll.syntax.tree import (
 MAX_EDITS = 160
 MAX_EDITS_WITH_INTEGRALS = 40
 MAX_TOKENS = 600
-_SIGNS = ("x >= 0", "x > 0", "x <= 0")
-_KINDS = ("x is symmetric", "x in {0, 1}")
+_SIGNS = ("x is symmetric", "x >= 0", "x > 0", "x <= 0")
+_KINDS = ("x in {0, 1}",)
 _TERM_OPENERS = ("=", "<", "<=", ">", ">=", "+", "-")
 
 Edit = tuple[
@@ -67,7 +67,7 @@ def find_hint(reading: Reading, assumptions: Sequence[Node], lenient: bool) -> H
 
 def _assumptions(claim: Node, forms: Sequence[str]) -> Iterator[Node]:
     nodes, free = list(walk(claim)), free_names(claim)
-    taken = {PI, EULER, INFINITY, *_counts(claim)}
+    taken = {PI, EULER, INFINITY, Symbol("T"), *_counts(claim)}
     taken |= {node.function for node in nodes if isinstance(node, Apply)}
     for form in forms:
         for symbol in dict.fromkeys(nodes):

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from symbolic_nll.kernel.algebra.normal import Normaliser
 
 MAX_SHIFT = 2000
+MAX_SWITCHES = 4
 _HALF = fmpq(1, 2)
 _POLYGAMMA = {
     (0, _HALF): "polygamma(0, 1) - 2*log(2)",
@@ -55,7 +56,14 @@ def _primes(value: fmpq) -> list[tuple[Poly, int]]:
 
 
 def log(nf: Normaliser, poly: Poly) -> Poly:
-    """log|poly|."""
+    """log|poly|. The logarithm of cases is the cases of logarithms."""
+    switches = [atom for atom in poly.atoms() if atom.kind == "holds"]
+    if 0 < len(switches) <= MAX_SWITCHES and (row := poly.coefficients(switches[0])) and row[1:]:
+        exclusive = [atom for atom in switches[1:] if atom.args[0] == switches[0].args[0]]
+        on = total(row).collect(exclusive.__contains__).get((), ZERO)
+        if nf.factor(on)[0] and nf.factor(row[0])[0]:
+            off = log(nf, row[0])
+            return off + switches[0].poly * (log(nf, on) - off)
     content, factors = nf.factor(poly)
     if not content:
         raise Undefined
@@ -241,6 +249,8 @@ def function(nf: Normaliser, name: str, args: list[Poly]) -> Poly:
         angle = (twelfths + 6 * (name == "cos")) % 24
         if special := _SINES.get(min(angle % 12, 12 - angle % 12)):
             return nf.formula(special) * (1 if angle < 12 else -1)
+    if name in ("sin", "cos") and nf.is_integer(halves := nf.divide(x, nf.atom("pi"))):
+        return ZERO if name == "sin" else parity(nf, halves)
     if name == "atan" and x.number in (1, -1):
         return nf.atom("pi") * x * fmpq(1, 4)
     if row.parity and primitive(x)[0] < 0:

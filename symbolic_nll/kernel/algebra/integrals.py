@@ -18,6 +18,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
     Monomial,
     Poly,
     monomial,
+    times,
     total,
 )
 from symbolic_nll.kernel.algebra.written import written
@@ -182,6 +183,9 @@ def _kinks(nf: Normaliser, body: Poly, x: Atom, low: End, high: End) -> Iterator
 def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: int) -> Poly:
     try:
         closed = antiderivatives.look_up(nf, m, x, low, high)
+        if closed is None and None not in (low, high) and (apart := _fractions(nf, m, x)):
+            terms = apart.by(x.args[0]).items()
+            return total(c * _term(nf, each, x, low, high, changes) for each, c in terms)
         for pieces in (
             _changes(nf, m, x, low, high) if closed is None and changes < MAX_CHANGES else ()
         ):
@@ -196,6 +200,23 @@ def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: in
         return closed
     ends = (Neg(tree.INFINITY) if low is None else low, tree.INFINITY if high is None else high)
     return sums.opaque(nf, "int", monomial(m), x, *ends)
+
+
+def _fractions(nf: Normaliser, m: Monomial, x: Atom) -> Poly | None:
+    """One step towards partial fractions: 1/(f g) for two linear denominators."""
+    below = [
+        (a, a.args[0] if a.kind == "base" else a.poly) for a, k in m if isinstance(k, int) and k < 0
+    ]
+    lines = [
+        (atom, row) for atom, f in below if len(row := f.coefficients(x, deep=True) or []) == 2
+    ]
+    if len(lines) < 2:
+        return None
+    (f, (a, b)), (g, (c, d)) = lines[:2]
+    if not nf.facts.has(b * c - a * d, NONZERO):
+        return None
+    less_f, less_g = (monomial(times(m, ((atom, 1),))) for atom in (f, g))
+    return (b * less_g - d * less_f) * nf.invert(b * c - a * d)
 
 
 # x as a formula in u, the values of the formula's other letters, and the range of u

@@ -32,6 +32,7 @@ from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.numeric.scalars import Imprecise, sign_of
 from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.tree import Symbol
 
 if TYPE_CHECKING:
     from symbolic_nll.kernel.algebra.normal import Normaliser
@@ -71,6 +72,9 @@ def introduce(nf: Normaliser, atom: Atom) -> None:
         case "log", (f,):
             size = f if facts.has(f, NONNEGATIVE) else -f if facts.has(f, NONPOSITIVE) else None
             same_sign(facts.signs(f * f - 1 if size is None else size - 1))
+            for bound in facts.bounds.get(f.atom, ()) if f.atom and f.atom.kind == "sum" else ():
+                if bound.direction > 0 and facts.has(bound.value, POSITIVE):
+                    above(elementary.log(nf, bound.value))
         case "holds", _:
             above(ZERO)
             below(ONE)
@@ -128,6 +132,10 @@ def _of_sum(nf: Normaliser, atom: Atom, body: Poly, low: Poly, high: Poly, index
         return
     if mask & (POSITIVE | NEGATIVE) != POSITIVE | NEGATIVE:
         nf.facts.learn(atom.poly, mask if nf.facts.has(length, POSITIVE) else mask | NULL)
+    for name in sorted(nf.problem.placed) if discrete and not mask & NEGATIVE else ():
+        k = nf.quietly(Symbol(name))  # a sum of terms that are not negative exceeds any one
+        if nf.facts.has(k - low, NONNEGATIVE) and nf.facts.has(high - k, NONNEGATIVE):
+            nf.facts.bound(atom, signs.Bound(nf.put(body, index, k), 1, False))
     if discrete and nf.facts.has(length, POSITIVE) and (root := _square_root(body)):
         linear = nf.sum_of(root, index, low, high)  # Cauchy-Schwarz
         nf.facts.bound(atom, signs.Bound(linear * linear * nf.invert(length), 1, False))
@@ -169,8 +177,36 @@ def comparisons(nf: Normaliser, poly: Poly) -> Iterator[int]:
             yield of_product(
                 mask, facts.signs(elementary.log(nf, first) - elementary.log(nf, second))
             )
+    yield _cauchy_schwarz(poly)
     if quotient := as_logarithm(nf, poly):
         yield facts.signs(quotient - 1)
+
+
+def _cauchy_schwarz(poly: Poly) -> int:
+    """The signs of c (<a, a> <b, b> - <a, b>**2), for sums, expectations or vectors."""
+    match sorted(poly.terms.items(), key=lambda term: len(term[0])):
+        case [(((cross, 2),), c), (((first, 1), (second, 1)), d)] if c == -d:
+            if len({(atom.kind, atom.args[1:]) for atom in (cross, first, second)}) > 1:
+                return ANY
+            a, b, ab = (atom.args[0] for atom in (first, second, cross))
+            if cross.kind == "trace":
+                words = [[x.atom for x in each.terms[0][0]] for each in (a, b, ab)]
+                vectors = (
+                    all(len(word) == 2 for word in words) and a.rows == b.rows == ab.rows == ONE
+                )
+                fits = (
+                    vectors
+                    and sorted(words[0] + words[1]) == sorted(words[2] * 2)
+                    and len({*words[0]}) == 1
+                )
+            else:
+                fits = (
+                    cross.kind in ("sum", "E")
+                    and bool(_square_root(a) and _square_root(b))
+                    and a * b == ab * ab
+                )
+            return (NONNEGATIVE if d > 0 else NONPOSITIVE) if fits else ANY
+    return ANY
 
 
 def _has_roots(poly: Poly) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from symbolic_nll.kernel.algebra import elementary
+from symbolic_nll.kernel.algebra import elementary, normal
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
-from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly, product, total
+from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly, monomial, product, total
 from symbolic_nll.kernel.algebra.ring import is_zero
 from symbolic_nll.kernel.algebra.written import atom_tree, written
 from symbolic_nll.kernel.problem.primitives import family, is_matrix, replaced
@@ -255,6 +255,10 @@ def value(nf: Normaliser, node: Node) -> Matrix:
             for other in needed:
                 any_value(nf, other)
             return value(nf, inner)
+        case Call("operator", (Call("E", (inner,)), _, _)) if mean := _expectation(
+            nf, value(nf, inner)
+        ):
+            return mean
         case Call("operator", (inner, rows, columns)):
             closed = substitute(
                 node, {Symbol(k): written(v) for k, v in nf.env.items() if isinstance(v, Poly)}
@@ -267,6 +271,31 @@ def value(nf: Normaliser, node: Node) -> Matrix:
             atom = nf.intern("operator", nf.memo.setdefault(("operator", meaning), closed), meaning)
             return _of_word((Letter(atom, False, *size),))
     raise Undecidable("there is no rule for a matrix that is written out")
+
+
+def _expectation(nf: Normaliser, a: Matrix) -> Matrix | None:
+    """With what is not random taken outside; None if there is no such thing."""
+    pieces = [Matrix((), a.rows, a.columns)]
+    for word, coefficient in a.terms:
+        places = [i for i, letter in enumerate(word) if letter.atom.free & nf.problem.random]
+        start, end = (places[0], places[-1] + 1) if places else (0, 0)
+        for m, c in coefficient.collect(lambda atom: atom.free & nf.problem.random).items():
+            core = scaled(monomial(m), _of_word(word[start:end], a.rows))
+            if core == a and places:
+                return None
+            if places:
+                size = written(core.rows), written(core.columns)
+                mean = _quietly(nf, call("operator", call("E", core.written()), *size))
+            else:
+                mean = scaled(nf.quietly(call("E", written(monomial(m)))), _of_word((), a.rows))
+            before, after = _of_word(word[:start], a.rows), _of_word(word[end:], a.columns)
+            pieces.append(scaled(c, multiply(nf, multiply(nf, before, mean), after)))
+    return plus(*pieces)
+
+
+def _quietly(nf: Normaliser, node: Node) -> Matrix:
+    with nf.under(normal.Mode.IGNORE, {}):
+        return value(nf, node)
 
 
 def any_value(nf: Normaliser, node: Node) -> Any:

@@ -89,7 +89,7 @@ class Poly:
         """The product, with each atom's power rule applied."""
         if not isinstance(other, Poly):
             return Poly({m: c * other for m, c in self.terms.items()} if other else {})
-        spend(len(self.terms) * len(other.terms))
+        spend(len(self.terms) * len(other.terms) * (1 + len(next(iter(self.terms), ())) // 3))
         terms: dict[Monomial, fmpq] = {}
         for a, c in self.terms.items():
             for b, d in other.terms.items():
@@ -107,6 +107,7 @@ class Poly:
         if len(self.terms) == 1:
             ((m, c),) = self.terms.items()
             return tidy({raised(m, power): c ** (power if abs(c) != 1 else power % 2)})
+        spend(power)
         result = self if power else ONE
         for _ in range(power - 1 if self else 0):
             result = result * self
@@ -145,6 +146,7 @@ class Poly:
 
     def collect(self, belongs: Callable[[Atom], object]) -> dict[Monomial, Poly]:
         """The coefficient of each monomial in the chosen atoms."""
+        spend(len(self.terms))
         groups: dict[Monomial, dict[Monomial, fmpq]] = {}
         for m, c in self.terms.items():
             inner = tuple(pair for pair in m if belongs(pair[0]))
@@ -191,6 +193,7 @@ def monomial(m: Monomial) -> Poly:
 def total(polys: Iterable[Poly]) -> Poly:
     terms: dict[Monomial, fmpq] = {}
     for poly in polys:
+        spend(len(poly.terms) // 2)
         for m, c in poly.terms.items():
             if value := terms.pop(m, 0) + c:
                 terms[m] = value
@@ -237,6 +240,7 @@ def primitive(poly: Poly) -> tuple[fmpq, Poly]:
 
 def lowest_powers(poly: Poly) -> Monomial:
     """The largest monomial that divides every term."""
+    spend(len(poly.terms))
     seen: dict[Atom, list[Exponent]] = {}
     for m in poly.terms:
         for atom, power in m:

@@ -91,7 +91,11 @@ class Ring:
                 unit, f = primitive(f)
                 content *= unit**power
             pieces.append((f, power))
+        # A whole power of f joins a fractional power of -f.
+        roots = {-f for f, power in pieces if not isinstance(power, int)}
         for f, power in pieces:
+            if isinstance(power, int) and f in roots:
+                f, content = -f, content * (-1) ** (power % 2)
             if combined := exponent_of(factors.pop(f, 0) + power):
                 factors[f] = combined
         return content, factors
@@ -133,7 +137,7 @@ def numerator(poly: Poly) -> tuple[Poly, Monomial]:
     """The polynomial with its denominators multiplied out, and the monomial that puts them back."""
     outside: Monomial = ()
     while below := tuple(
-        (atom, int(fmpq(power).floor()))
+        (atom, power)
         for atom, power in lowest_powers(poly)
         if power < 0
         and (atom.kind == "base" or (atom.power_rule and atom.power_rule[1].atom != atom))

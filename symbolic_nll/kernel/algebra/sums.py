@@ -46,6 +46,7 @@ def value(nf: Normaliser, node: Bind) -> Poly:
         with nf.ranging(low, high, discrete=True) as index:
             body = at(nf, node, index.poly)
             if node.kind == "prod":
+                positive = nf.facts.has(body, POSITIVE)
                 body, flips = elementary.log(nf, body), elementary.negatives(nf, body)
     except (signs.Contradiction, Undefined):
         raise Undecidable("a term of a sum or product is undefined or zero") from None
@@ -61,7 +62,10 @@ def value(nf: Normaliser, node: Bind) -> Poly:
     result = _linear(nf, body, index, low, high)
     if node.kind == "prod":
         sign = elementary.parity(nf, _linear(nf, flips, index, low, high))
-        return elementary.exp(nf, result) * sign
+        result = elementary.exp(nf, result) * sign
+        if positive:
+            nf.facts.learn(result, POSITIVE)
+        return result
     if len(result.terms) > 1:
         nf.facts.about_sums.append(partial(_inherit_sign, nf, result, body, index, low, high))
     return result
@@ -121,13 +125,19 @@ def _one(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly) -> Pol
 
 def _standard(nf: Normaliser, term: Poly, index: Atom, low: Poly, high: Poly) -> Poly:
     """Shift the index so that x_{i+1} is x_i, and measure every range from 1."""
-    offsets = [
-        (arg - index.poly).whole
-        for atom in term.deep_atoms()
-        if atom.kind in ("symbol", "apply")
-        for arg in atom.args
-        if isinstance(arg, Poly)
+    members = (atom for atom in term.deep_atoms() if atom.kind in ("symbol", "apply"))
+    places = [
+        a for atom in members for a in atom.args if isinstance(a, Poly) and a.free >= index.free
     ]
+    mirrors = [place + index.poly for place in places]
+    if (
+        mirrors
+        and not any(mirror.free >= index.free for mirror in mirrors)
+        and nf.is_integer(top := mirrors[0])
+    ):
+        turned = nf.put(term, index.args[0], top - index.poly)  # x_{n-i} is summed backwards
+        return _standard(nf, turned, index, top - high, top - low)
+    offsets = [(place - index.poly).whole for place in places]
     shift = min((offset for offset in offsets if offset is not None), default=0)
     if shift:
         term = nf.put(term, index.args[0], index.poly - shift)

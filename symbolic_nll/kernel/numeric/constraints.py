@@ -65,6 +65,17 @@ class Constraints:
             left, right = (entries(self.evaluator.value(side)) for side in (fact.left, fact.right))
         return [a - b for a, b in zip(left, right, strict=True)]
 
+    def solve_particular(self) -> None:
+        self._solve_each([(fact, {}) for fact in self.point.problem.facts])
+
+    def solve_general(self) -> None:
+        self._solve_each(list(instances(self.point)))
+
+    def _solve_each(self, facts: list[Instance]) -> None:
+        for instance in facts:
+            if isinstance(instance[0], Relation) and instance[0].op == "=":
+                self.solve(instance)
+
     def solve(self, instance: Instance) -> None:
         """Try each value in turn as the unknown, then each family scaled or solved for together."""
         point = self.point

@@ -4,10 +4,13 @@ from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
+from symbolic_nll.kernel.numeric import stand_ins
 from symbolic_nll.kernel.numeric.evaluate import Value, entries
-from symbolic_nll.kernel.numeric.points import Point
+from symbolic_nll.kernel.numeric.points import Leaf, Part, Point
 from symbolic_nll.kernel.numeric.scalars import display
 from symbolic_nll.syntax.names import readable
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import Node, Symbol, number, substitute
 
 
 def text_of(value: Value, digits: int = 4) -> str:
@@ -47,22 +50,44 @@ def _label(name: str, indices: tuple[Any, ...]) -> str:
     )
 
 
+def _formula(arity: int, bounded: str, values: dict[str, Any]) -> tuple[str, str]:
+    letters = [Symbol("t", (number(i),) * (arity > 1)) for i in range(1, arity + 1)]
+    names: dict[Node, Node] = dict(
+        zip(map(Symbol, stand_ins.arguments(arity)), letters, strict=True)
+    )
+    for name, value in values.items():
+        text = _exactly(value)
+        names[Symbol(name)] = Symbol(text if text.isdigit() else f"({text})")
+    body = substitute(stand_ins.formula(arity, bounded), names)
+    return ", ".join(map(plain, letters)), plain(body)
+
+
+def _labelled(leaf: Leaf) -> tuple[str, str | None]:
+    name, indices, part = leaf
+    candidate = next((str(each) for each in part if each in ("first", "second")), None)
+    return f"{candidate} " * bool(candidate) + _label(name, indices), candidate
+
+
+def _entry(part: Part) -> str:
+    return "".join(f"[{each + 1}]" for each in part if isinstance(each, int))
+
+
 def describe(point: Point) -> dict[str, str]:
     texts: dict[str, str] = {}
-    lists: dict[str, list[str]] = {}
+    outcomes: dict[str, list[str]] = {}
     for (name, indices, part), value in point.leaves.items():
-        label = _label(name, indices)
-        if name.startswith("#d"):
-            continue
+        label, candidate = _labelled((name, indices, part))
         if "outcome" in part:
-            weights = "1/3, 2/3" if point.problem.independent else "1/2, 1/3, 1/6"
-            lists.setdefault(f"{label} (with probabilities {weights})", []).append(_exactly(value))
-        elif "coefficient" in part:
-            lists.setdefault(f"the coefficients of a smooth {label}", []).append(_exactly(value))
-        elif (name, indices, ()) in point.arrays:
-            texts[label] = text_of(point.arrays[name, indices, ()])
-        else:
-            texts[label + "".join(f" [{each + 1}]" for each in part if isinstance(each, int))] = (
-                _exactly(value)
-            )
-    return texts | {label: f"({', '.join(values)})" for label, values in lists.items()}
+            outcomes.setdefault(label + _entry(part[:-2]), []).append(_exactly(value))
+        elif (name, indices, (candidate,)) in point.arrays:
+            texts[label] = text_of(point.arrays[name, indices, (candidate,)])
+        elif "coefficient" not in part and not name.startswith("#d"):
+            texts[label + _entry(part)] = _exactly(value)
+    for leaf, stand_in in point.formulas.items():
+        letters, body = _formula(*stand_in)
+        texts[_labelled(leaf)[0].replace("·", letters) + _entry(leaf[2])] = body
+    texts |= {label: f"({', '.join(values)})" for label, values in outcomes.items()}
+    if outcomes:
+        independent = "(1/3, 2/3), independently" if point.problem.independent else ""
+        texts["their probabilities"] = independent or "(1/2, 1/3, 1/6)"
+    return texts

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import cache
 from itertools import product
 from typing import Any
 
 from flint import fmpq
 
+from symbolic_nll.kernel.numeric import stand_ins
 from symbolic_nll.kernel.numeric.draws import Draws, numbers, within
 from symbolic_nll.kernel.numeric.evaluate import (
     Evaluator,
@@ -17,15 +17,15 @@ from symbolic_nll.kernel.numeric.evaluate import (
     identity,
     matrix,
 )
-from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
-from symbolic_nll.kernel.problem.derivatives import derivative
-from symbolic_nll.kernel.problem.primitives import family, table
+from symbolic_nll.kernel.numeric.scalars import Imprecise, Real, extreme
+from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undefined
 from symbolic_nll.kernel.work import spend
 from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol
 
-Leaf = tuple[str, tuple[Any, ...], tuple[Hashable, ...]]  # family, indices, and which part of it
+Part = tuple[Hashable, ...]
+Leaf = tuple[str, tuple[Any, ...], Part]  # family, indices, and which part of it
 Limit = tuple[str, Node, tuple[str | Node, ...]]  # name `op` bound, for indices like the pattern
 
 
@@ -64,7 +64,8 @@ class Point:
         self.leaves: dict[Leaf, Real] = {}
         self.touched: dict[Leaf, None] = {}
         self.arrays: dict[Leaf, Value] = {}
-        self.candidate: dict[str, int] = {}  # which of two functions a name stands for
+        self.formulas: dict[Leaf, tuple[int, str, dict[str, Real]]] = {}
+        self.candidate: dict[str, str] = {}  # which of two values or functions a name has now
         self._drawing: set[str] = set()
         self._outcome: dict[Hashable, int] | None = None
 
@@ -92,17 +93,16 @@ class Point:
                 "outcome",
                 self._outcome.setdefault((name, indices) if independent else (), 0),
             )
-            indices = (
-                () if independent and "(" not in name and self._is_identical(name) else indices
-            )
+            for sense, who in self.problem.independent:
+                if sense == "iid" and name in who:
+                    name, indices = min(who), ()
+        if name in self.candidate:
+            part = (*part, self.candidate[name])
         leaf = (name, indices, part)
         self.touched[leaf] = None
         if leaf not in self.leaves:
             self.leaves[leaf] = self._draw(evaluator, name if bounded else "", indices)
         return self.leaves[leaf]
-
-    def _is_identical(self, name: str) -> bool:
-        return any(sense == "iid" and name in who for sense, who in self.problem.independent)
 
     def _bounds(
         self, evaluator: Evaluator, name: str, indices: tuple[Any, ...]
@@ -159,27 +159,27 @@ class Point:
             return self._leaf(evaluator, name, tuple(map(_key, ordered)), *part)
         if node.derivatives and len(flat) != len(values):
             raise Imprecise
-        env = {f"x{i}": value for i, value in enumerate(flat)}
-        env |= {
-            f"c{i}": self._leaf(evaluator, name, (), *part, "coefficient", i, bounded=False)
-            for i in range(2 * len(flat) + 1)
+        return self._by_formula(evaluator, name, flat, node.derivatives, part)
+
+    def _by_formula(
+        self, evaluator: Evaluator, name: str, flat: list[Real], orders: tuple[int, ...], part: Part
+    ) -> Real:
+        arity = len(flat)
+        if not all(template.is_plain_bound for template in self.problem.sampled.get(name, ())):
+            self.problem.doubts.append("a function could not be made to meet its assumptions")
+        ordinary = [(">", fmpq(0))] * self.problem.lenient
+        bounds = self._bounds(evaluator, name, ()) if name in self.limits else ordinary
+        ends = {
+            mark: extreme([value for op, value in bounds if op[0] == mark], side)
+            for mark, side in (("<", -1), (">", 1))
+            if any(op[0] == mark for op, _ in bounds)
         }
-        bounds = (
-            self._bounds(evaluator, name, ())
-            if name in self.limits
-            else [(">", fmpq(0))] * self.problem.lenient
-        )
-        ends = {op[0]: value for op, value in bounds}
-        env |= {"low": ends.get(">"), "high": ends.get("<")}
-        with evaluator.binding({rf"\mathrm{{{key}}}": value for key, value in env.items()}):
-            return evaluator.value(
-                _function(
-                    len(flat),
-                    ">" in ends,
-                    "<" in ends,
-                    tuple(i % len(flat) for i in node.derivatives),
-                )
-            )
+        env = {stand_ins.name("low" if mark == ">" else "high"): end for mark, end in ends.items()}
+        for i, key in enumerate(stand_ins.coefficients(arity)):
+            env[key] = self._leaf(evaluator, name, (), *part, "coefficient", i, bounded=False)
+        self.formulas[name, (), part] = arity, "".join(ends), env
+        with evaluator.binding(env | dict(zip(stand_ins.arguments(arity), flat, strict=True))):
+            return evaluator.value(stand_ins.formula(arity, "".join(ends), orders))
 
     def array(self, evaluator: Evaluator, node: Node, rows: int, columns: int) -> Value:
         name = family(node)
@@ -220,7 +220,7 @@ class Point:
         except ZeroDivisionError:
             raise Undefined from None
         if self._outcome is None or name not in self.problem.random:
-            self.arrays[name, indices, ()] = value
+            self.arrays[name, indices, (self.candidate.get(name),)] = value
         return value
 
     def expectation(self, evaluator: Evaluator, node: Call) -> Value:
@@ -257,23 +257,6 @@ def _key(value: Value) -> Any:
     if not all(isinstance(entry, fmpq) for entry in entries(value)):
         raise Imprecise
     return tuple(entries(value))
-
-
-def function_text(arity: int, low: bool, high: bool) -> str:
-    """A smooth function of x0, x1, ... with coefficients c0, c1, ..., inside any bounds."""
-    terms = (f"c{2 * i + 1}*x{i} + c{2 * i + 2}*x{i}*x{(i + 1) % arity}*x0" for i in range(arity))
-    inner = f"(c0 + {' + '.join(terms)})"
-    if low and high:
-        return f"low + (high - low)/(2 + {inner}**2)"
-    return f"low + 1 + {inner}**2" if low else f"high - 1 - {inner}**2" if high else inner
-
-
-@cache
-def _function(arity: int, low: bool, high: bool, orders: tuple[int, ...]) -> Node:
-    node = table(function_text(arity, low, high))
-    for position in orders:
-        node = derivative(node, Symbol(rf"\mathrm{{x{position}}}"))
-    return node
 
 
 def _with_properties(drawn: Any, rows: int, columns: int, words: set[str]) -> Value:

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from flint import arb, fmpq
 
-from symbolic_nll.kernel.numeric import constraints
+from symbolic_nll.kernel.numeric.constraints import Constraints
 from symbolic_nll.kernel.numeric.describe import describe, sides
-from symbolic_nll.kernel.numeric.draws import PLAIN_TURNS, POWER_TURNS, Draws
+from symbolic_nll.kernel.numeric.draws import PLAIN_TURNS, Draws
 from symbolic_nll.kernel.numeric.evaluate import ALLOWED, Evaluator, Value, entries
 from symbolic_nll.kernel.numeric.points import NeedsFormula, Point, limits_of
 from symbolic_nll.kernel.numeric.scalars import Imprecise, Real, sign_of
@@ -34,6 +34,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 T = TypeVar("T")
+_KINK_TURNS = range(8, 120, 3)
 _OFF_KINK = (ZERO, ZERO, *(number(Fraction(side, size)) for side in (1, -1) for size in (2, 10**6)))
 Infinite = Callable[[Evaluator, Node], Real]
 
@@ -65,10 +66,7 @@ class Sampler:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.limits = problem, limits_of(problem)
         self.smooth: set[str] = set()
-        self.equations = [f for f in problem.facts if isinstance(f, Relation) and f.op == "="]
-        self.general_equations = any(
-            t.fact.op == "=" for ts in problem.templates.values() for t in ts
-        )
+        self.general_equations = any(fact.op == "=" for fact in problem.general_facts())
         self.feasible = False  # whether any point has met the assumptions
 
     @cached_property
@@ -113,23 +111,15 @@ class Sampler:
     def _computed(
         self, evaluator: Evaluator, point: Point, compute: Callable[[Evaluator], T]
     ) -> T | None:
-        solver = constraints.Constraints(evaluator, point)
-        for equation in self.equations:
-            solver.solve((equation, {}))
-        if (
-            8 <= point.draws.turn < POWER_TURNS[0]
-            and point.draws.turn % 3 == 2
-            and self.kinks
-            and not self.problem.lenient
-        ):
-            offset = point.draws.random.choice(_OFF_KINK)
+        solver, draws = Constraints(evaluator, point), point.draws
+        solver.solve_particular()
+        if draws.turn in _KINK_TURNS and self.kinks and not self.problem.lenient:
+            kink = Relation("=", draws.random.choice(self.kinks), draws.random.choice(_OFF_KINK))
             with suppress(Imprecise, Undefined):
-                solver.solve((Relation("=", point.draws.random.choice(self.kinks), offset), {}))
+                solver.solve((kink, {}))
         if self.general_equations:
-            compute(evaluator)
-            for instance in list(constraints.instances(point)):
-                if isinstance(instance[0], Relation) and instance[0].op == "=":
-                    solver.solve(instance)
+            compute(evaluator)  # to learn which members are needed
+            solver.solve_general()
         if not solver.all_hold():
             return None
         self.feasible = True

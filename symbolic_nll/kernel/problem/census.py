@@ -32,6 +32,7 @@ class Census:
     def __init__(self, claim: Node, assumptions: Sequence[Node]) -> None:
         self.nodes = list(walk(claim, *assumptions))
         spend(len(self.nodes))
+        self.assumed = {name for assumption in assumptions for name in free_names(assumption)}
         self.bound: set[str] = set()  # by a sum or product
         self.counts: set[str] = set()  # free in the limits of one
         self.varied: set[str] = set()  # by a derivative or an optimum

@@ -8,7 +8,7 @@ from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.kernel.work import charged, spend
 from symbolic_nll.syntax.functions import CUSTOMARY
-from symbolic_nll.syntax.names import letter_of, readable, styled
+from symbolic_nll.syntax.names import letter_of, readable, styled, without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     TWO,
@@ -69,6 +69,7 @@ class Definitions:
         self.table: dict[str, list[Definition]] = {}
         self._needs: dict[Node, set[Node]] = {}
         self.laws: dict[Node, Node] = {}
+        self._indices: tuple[str, ...] = ()  # of the enclosing sums
         self._hidden: frozenset[Node] = frozenset()
 
     def accept(self, equation: Relation) -> bool:
@@ -141,6 +142,9 @@ class Definitions:
         match node:
             case Symbol() | Apply() if node not in self._hidden and (found := self._find(node)):
                 return charged(self._applied(node, found))
+            case Symbol(r"\delta", (i, j), ()) if node.name not in self.census.assumed:
+                self.remarks.append("δ with two indices is read as Kronecker's delta")
+                return call("indicator", Relation("=", self.inline(i), self.inline(j)))
             case Apply(head, (x,), _, (*fewer, _)) if (
                 is_plain(head) and (head.name, 1) in CUSTOMARY
             ):
@@ -198,12 +202,12 @@ class Definitions:
         """A definition may speak of the bound variable: theta hides inside y-hat."""
         names = parts(variable, "tuple")
         inside = names if kind in ("argmin", "argmax", "min", "max") else ()
-        return Bind(
-            kind,
-            variable,
-            tuple(self._hiding(inside, end) for end in domain),
-            self._hiding(names, body),
-        )
+        ends = tuple(self._hiding(inside, end) for end in domain)
+        outer = self._indices
+        self._indices += (*free_names(variable),) * (kind in ("sum", "prod") and len(domain) == 2)
+        body = self._hiding(names, body)
+        self._indices = outer
+        return Bind(kind, variable, ends, body)
 
     def _applied(self, node: Node, definition: Definition, by: Node | None = None) -> Node:
         """The body at the node's indices and arguments; with `by`, its derivative in that slot."""
@@ -227,7 +231,14 @@ class Definitions:
                 values |= {
                     a: b for a, b in zip(_slots(slot), _slots(value), strict=True) if is_plain(a)
                 }
+        loose = free_names(definition.body) - {name for slot in values for name in free_names(slot)}
+        if captured := loose & {*self._indices}:
+            raise Undecidable(
+                f"give {plain(node)} the index {min(captured)} that its definition has"
+            )
+        outer, self._indices = self._indices, ()
         body = self._hiding((*values,), definition.body)
+        self._indices = outer
         for slot, value in values.items():
             members = (n for n in walk(body) if isinstance(n, Symbol) and (n.sub or n.sup))
             if is_plain(slot) and value != slot and any(n.name == slot.name for n in members):
@@ -278,6 +289,14 @@ class Definitions:
         if unknown and symbol.name not in free_names(inner):
             raise Undecidable(f"define {plain(inner)} to say how it depends on {plain(variable)}")
         inlined, value = self._hiding((symbol,), body), self.inline(symbol)
+        names = free_names(inlined)
+        estimates = {name for name in names - {symbol.name} if name.startswith(r"\hat")}
+        if (
+            names
+            and not {symbol.name, without_bold(symbol.name)} & {*map(without_bold, names), *names}
+            or (estimates and self.free - names - free_names(body))
+        ):
+            self.doubts.append(f"some name may depend on {plain(variable)} without saying so")
         if value == symbol:
             return Derivative(inlined, variable)
         if symbol.name not in free_names(inlined):

@@ -64,7 +64,10 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         a for a in given if not (isinstance(a, Relation) and a.op == "=" and definitions.accept(a))
     ]
     nodes, everything = [claim, *kept], census.nodes
-    if definitions.table or any(isinstance(node, Apply | Derivative) for node in everything):
+    if definitions.table or any(
+        isinstance(node, Apply | Derivative) or getattr(node, "name", "") == r"\delta"
+        for node in everything
+    ):
         nodes = [*map(definitions.inline, nodes)]
         everything = list(walk(*nodes))
     if any(

@@ -3,19 +3,18 @@
 from collections.abc import Collection, Sequence
 
 from symbolic_nll.kernel.problem.census import INDEX_LETTERS, Census
-from symbolic_nll.kernel.problem.primitives import family, membership, shown
+from symbolic_nll.kernel.problem.primitives import family, shown
 from symbolic_nll.kernel.problem.statement import Problem, Template, slots_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
+    INFINITY,
     Apply,
     Bind,
     Node,
     Relation,
     Symbol,
-    call,
     free_names,
     is_plain,
-    parts,
     substitute,
     walk,
 )
@@ -38,14 +37,20 @@ def file_facts(problem: Problem, census: Census, facts: Sequence[Node]) -> None:
         match fact:
             case Relation("=", Symbol(), value) if not free_names(value) and general & free:
                 general = set()  # y_k = 1 singles out the k of the claim
-        if not file_fact(problem, fact, general):
-            general = set()
-        if (indices - general) & census.bound:
-            problem.doubts.append(f"{plain(shown(fact))} may be meant for other indices too")
+        filed = file_fact(problem, fact, general)
+        if (indices - general) & census.bound or (general and not (filed and _is_local(members))):
+            problem.doubts.append(f"{plain(shown(fact))} may say more than could be checked")
+        general = general if filed else set()
         for member in members:
             if isinstance(member, Apply) and not general:
                 _bind_samples(problem, member, fact)
     _place_free_indices(problem, census, facts, free)
+
+
+def _is_local(members: list[Node]) -> bool:
+    """Not so x_i < x_{i+1} or f'(x) > 0, which tie together members that a sample may never draw."""
+    slopes = any(isinstance(member, Apply) and member.derivatives for member in members)
+    return not slopes and len({*map(family, members)}) == len(members)
 
 
 def _members(node: Node) -> list[Node]:
@@ -93,11 +98,10 @@ def _bind_samples(problem: Problem, member: Node, fact: Node) -> None:
 def _place_free_indices(
     problem: Problem, census: Census, facts: Sequence[Node], free: set[str]
 ) -> None:
-    """The k of a lone z_k lies in the range over which z is summed, unless it has its own."""
+    """The k of a lone z_k lies in the range over which z is summed."""
     loose = free & (INDEX_LETTERS | census.bound) - problem.counts
     if not loose:
         return
-    loose -= {name for fact in problem.facts if not _members(fact) for name in free_names(fact)}
     spans: dict[tuple[str, int], tuple[Node, ...]] = {}
     for node in walk(problem.claim, *facts):
         match node:
@@ -113,5 +117,18 @@ def _place_free_indices(
 
 
 def place(problem: Problem, index: Symbol, low: Node, high: Node) -> None:
+    """Each end is added unless an assumption compares the index with something like it."""
+    own = [
+        f
+        for f in problem.facts
+        if isinstance(f, Relation) and f.op != "!=" and index in (f.left, f.right)
+    ]
+    if any(fact.op == "=" for fact in own):
+        return
     problem.integers.add(index.name)
-    problem.facts += parts(membership(index, call("[]", low, high)), "and")
+    problem.placed.add(index.name)
+    below = (f.left if f.op[0] == "<" else f.right for f in own)
+    if not any(side != index and not free_names(side) for side in below):
+        problem.facts.append(Relation(">=", index, low))
+    if high != INFINITY and not any(free_names(fact) & free_names(high) for fact in own):
+        problem.facts.append(Relation("<=", index, high))

@@ -15,6 +15,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Relation,
     Symbol,
+    free_names,
     is_plain,
     substitute,
     walk,
@@ -45,6 +46,13 @@ class Template:
         """The member's slots, with a name in place of each that is general."""
         slots = slots_of(self.member)
         return tuple(s.name if is_plain(s) and s.name in self.general else s for s in slots)
+
+    @cached_property
+    def is_plain_bound(self) -> bool:
+        """Whether it only bounds the member by something that is the same for all of them."""
+        others = [side for side in (self.fact.left, self.fact.right) if side != self.member]
+        fixed = len(others) == 1 and not free_names(others[0]) & self.general
+        return fixed and self.fact.op[0] in "<>"
 
     def at(self, other: Node) -> Node | None:
         """The fact about another member of the family, if this says anything of it."""
@@ -92,6 +100,7 @@ class Problem:
     )  # the same, as samples meet them
     integers: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)  # limits of sums and sizes of arrays
+    placed: set[str] = field(default_factory=set)  # free indices into summed data
     finite: dict[str, tuple[Node, ...]] = field(default_factory=dict)
     properties: dict[str, set[str]] = field(default_factory=dict)  # of matrices
     shapes: dict[str, tuple[Node, Node]] = field(default_factory=dict)
@@ -105,6 +114,9 @@ class Problem:
     originals: dict[Node, Node] = field(default_factory=dict)  # names before labels were folded in
     lenient: bool = False
     may_add_conditions: bool = True
+
+    def general_facts(self) -> list[Relation]:
+        return [template.fact for templates in self.templates.values() for template in templates]
 
     def are_independent(self, names: Sequence[str], *, linear: bool) -> bool:
         """Jointly, or for a product of two variables merely uncorrelated."""
