@@ -4,24 +4,28 @@ from dataclasses import dataclass, replace
 
 from symbolic_nll.errors import NotADensityError
 from symbolic_nll.kernel.decide import decide
+from symbolic_nll.models.algebra.conditions import follows
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions, named, renamed, unused
 from symbolic_nll.models.algebra.terms import Term, is_log, product, terms, total
+from symbolic_nll.models.catalogue import CATALOGUE
 from symbolic_nll.models.checks.normalising import divided, mass_of
 from symbolic_nll.models.checks.scan import divergence
 from symbolic_nll.models.family import Conditions, Family, listed, read_family
-from symbolic_nll.models.model import NoiseModel, is_name, key_among
+from symbolic_nll.models.model import NoiseModel, built_in, is_name, key_among
 from symbolic_nll.models.naming import LOSSES, fixed_parts, recognised
+from symbolic_nll.models.split import split
 from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.proof.views import plain_words
 from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import ONE, Apply, Call, Neg, Node, Pow, Relation, Symbol, add, call
 
 
 @dataclass(frozen=True, repr=False)
 class Origin:
-    """`model` is None where no density has the loss as its negative log, up to a constant."""
+    """`model` is None where no density was found with the loss as its negative log."""
 
     model: NoiseModel | None
     reason: str
@@ -62,18 +66,22 @@ def noise_for(
 
 
 def _origin(given: Family) -> Origin:
-    loss, y, mu = given.formula, given.label, given.prediction
-    family = replace(given, formula=_exp_of_minus(loss))
-    customary = recognised(loss, given)
+    loss, customary = given.formula, recognised(given.formula, given)
     title = f"The noise behind {customary.name if customary else 'this loss'}"
-    page = Derivation(title, chained(family.known), strict=False)
-    page.say(
-        "A loss is a negative log density, up to a constant, only if the density is proportional "
-        f"to the exponential of its negative. Here the loss is {inline(loss)}."
-    )
+    model = None if given.is_additive else _built_in_with(given)
+    page = Derivation(title, chained((model.family if model else given).known), strict=False)
+    page.say(f"We look for a density whose negative log is {inline(loss)} plus a constant.")
+    if model:
+        page.say(f"The {model.title} density is one:")
+        return _confirmed(page, model, split(model.family).whole)
+
+    family = replace(given, formula=_exp_of_minus(loss))
+    page.say(f"Such a density is proportional to {inline(family.formula)}.")
 
     def refused(reason: str) -> Origin:
-        page.say(reason := f"No noise model gives this loss: {reason}.", role="result")
+        # A constant may vary with the label, unless the noise is a density of the residual.
+        verdict = "No noise model gives" if given.is_additive else "No model was found for"
+        page.say(reason := f"{verdict} this loss: {reason}.", role="result")
         return Origin(None, plain_words(reason), page)
 
     if family.support.is_unbounded and (bound := _upper_bound(given)):
@@ -85,25 +93,40 @@ def _origin(given: Family) -> Origin:
     try:
         mass = mass_of(family)
     except NotADensityError:
-        return refused(
-            f"the density would be a multiple of {inline(family.formula)}, but {divergence(family)}"
-        )
+        return refused(f"exp(-loss) has infinite mass, as {divergence(family)}")
     page.claim(Relation("=", family.support.total(family.formula), mass), "its total mass")
-    if mentions(mass, mu):
-        return refused(f"the mass depends on {inline(mu)}, so its log would join the loss")
+    if mentions(mass, given.prediction):
+        return refused(
+            f"the mass depends on {inline(given.prediction)}, so its log would join the loss"
+        )
+    page.say("Dividing by the mass gives")
+    return _confirmed(page, NoiseModel(divided(family, mass)), add([call("log", mass), loss]))
 
-    model = NoiseModel(divided(family, mass))
-    density = Apply(unused(family.names, "p", "q"), (y, mu), "|")
-    page.say("Dividing by the mass gives a density,")
-    page.define(Relation("=", density, model.family.formula))
-    page.say("and its negative log is the loss plus a constant:")
-    page.claim(Relation("=", Neg(call("log", density)), add([call("log", mass), loss])))
-    page.say(
-        "Minimising the loss is maximum likelihood under this density. A positive multiple of the "
-        "loss has the same minimisers, and belongs to a narrower or a wider density.",
-        role="result",
+
+def _built_in_with(loss: Family) -> NoiseModel | None:
+    """Where the constant holds the label, as log y! does, the loss alone does not show it."""
+    for key in CATALOGUE:
+        family = built_in(key)
+        fits = not loss.support.conditions or family.support.conditions == loss.support.conditions
+        if fits and family.scalar and not family.is_additive and not family.parameters:
+            parts = split(family)
+            if parts.scale == ONE and follows(
+                Relation("=", parts.loss, loss.formula), family.known
+            ):
+                return NoiseModel(key)
+    return None
+
+
+def _confirmed(page: Derivation, model: NoiseModel, negative_log: Node) -> Origin:
+    family = model.family
+    density = Apply(unused(family.names, "p", "q"), (family.label, family.prediction), "|")
+    page.define(Relation("=", density, family.formula))
+    page.say("Its negative log is the loss plus a constant:")
+    page.claim(
+        Relation("=", Neg(call("log", density)), negative_log), "take the log of each factor"
     )
-    return Origin(model, "the density is exp(-loss) divided by its mass", page)
+    page.say("Minimising the loss is maximum likelihood under this density.", role="result")
+    return Origin(model, f"the density is {plain(family.formula)}", page)
 
 
 def _exp_of_minus(loss: Node) -> Node:

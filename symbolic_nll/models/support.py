@@ -83,7 +83,13 @@ class Support:
                 return Bind("sum", self.label, (Neg(self.high), INFINITY), mirrored)
             halves = ((ONE, mirrored), (ZERO, body))
             return add(Bind("sum", self.label, (start, INFINITY), half) for start, half in halves)
-        domain = (Call("set", self.values),) if self.values else (self.low, self.high)
+        domain: tuple[Node, ...] = (self.low, self.high)
+        for condition in self.conditions:
+            match condition:
+                case Relation("in", left, Call("set" | "reals", (_, *_)) as where) if (
+                    left == self.label
+                ):
+                    domain = (where,)
         return Bind("sum" if self.discrete else "int", self.label, domain, body)
 
 

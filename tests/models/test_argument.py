@@ -68,7 +68,7 @@ def test_the_three_parts_are_labelled_and_reasons_name_their_conditions():
 )
 def test_every_way_of_writing_it_is_proved(name, options, notation, reduction, pace):
     result = nll.derive(name, notation=notation, reduction=reduction, pace=pace, **options)
-    assert [str(step) for step in result.steps if not step.verdict] == []
+    assert [str(step) for step in result.steps if not (step.verdict and step.reason)] == []
 
 
 def test_the_indexed_notation_and_the_users_own():

@@ -68,10 +68,16 @@ def test_a_loss_that_grows_too_slowly_has_no_noise(loss):
     assert "infinite mass" in origin.reason or "not integrable" in origin.reason
 
 
-def test_a_loss_whose_normaliser_holds_the_prediction_has_no_noise():
+def test_a_loss_whose_normaliser_holds_the_prediction_is_refused():
     origin = nll.noise_for("y/mu", "mu > 0", "positive")
     assert origin.model is None
     assert "depends on μ" in origin.reason
+
+
+def test_a_constant_that_holds_the_label_is_recovered():
+    origin = nll.noise_for("mu - y*log(mu)", "mu > 0", "counts")
+    assert origin.model.name == "poisson"
+    assert all(step.verdict for step in origin.derivation.steps)
 
 
 def test_a_comparison_has_a_row_and_a_checked_step_for_each_model():

@@ -143,7 +143,7 @@ class Meaning:
         for finding in self.findings.values():
             page.say(finding.words).assume(*chained(finding.given))
             for claim in finding.claims:
-                page.claim(claim)
+                page.claim(claim, "differentiate" if claim.op == "=" else "compare the two sides")
         return page
 
     def __str__(self) -> str:

@@ -28,6 +28,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 _LOG_OF_PRODUCT = "the log of a product of positive factors is a sum"
+_BELOW = "by the steps below"
 _SETS = "Both sides are sets, and we assume that an optimum is attained."
 
 
@@ -51,7 +52,7 @@ def argument(setting: Setting, *, stepwise: bool) -> Derivation:
             f"The maximum-likelihood candidates are exactly the minimisers of the {words}. {_SETS}",
             role="claim",
         )
-        page.claim(Relation("=", best, setting.best("argmin", setting.loss)), role="claim")
+        page.claim(Relation("=", best, setting.best("argmin", setting.loss)), _BELOW, role="claim")
         _move_by_move(page, setting) if stepwise else _compactly(page, setting)
         page.say(f"To maximise the likelihood, minimise the {words}.", role="result")
     return page
@@ -186,7 +187,7 @@ def _average(page: Derivation, setting: Setting, stepwise: bool) -> tuple[Node, 
 def _compactly(page: Derivation, setting: Setting) -> None:
     split = setting.problem.split
     nll, loss = _average(page, setting, stepwise=False)
-    page.say("Neither the log nor these parts move the optimum:")
+    page.say("The optimum stays where it is at each step:")
     page.start(setting.best("argmax", setting.likelihood))
     page.same_optimisers(setting.best("argmin", nll), _reversal(setting))
     reasons = {
@@ -253,7 +254,7 @@ def _with_prior(page: Derivation, setting: Setting, prior: Prior, stepwise: bool
         role="claim",
     )
     goal = setting.best("argmin", Add((setting.loss, penalty)))
-    page.claim(Relation("=", best, goal), role="claim")
+    page.claim(Relation("=", best, goal), _BELOW, role="claim")
 
     nll, loss = _average(page, setting, stepwise)
     page.say("In the same way, for one weight")
