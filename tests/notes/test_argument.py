@@ -188,7 +188,9 @@ class TestComments:
         assert [step.place.line for step in report.steps] == [3, 5]
         assert report.summary["ignored"] == 2
 
-    @pytest.mark.parametrize("comment", ["asume a > 0", "assume (a > 0", "define a > 0", "assume"])
+    @pytest.mark.parametrize(
+        "comment", ["asume a > 0", "assume (a > 0", "define a > 0", "assume", ""]
+    )
     def test_a_comment_that_cannot_be_followed_is_an_error_at_its_line(self, write, comment):
         (error,) = nll.check(write(f"$$a = b$$\n<!-- nll: {comment} -->")).errors
         assert error.startswith("notes.md, line 2: ")

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
-from symbolic_nll.notes.names import identity, is_index, is_moment, is_probability, unknowns
+from symbolic_nll.notes.names import identity, is_moment, is_probability, unknowns
 from symbolic_nll.syntax.names import letter_of
-from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     ONE,
     ZERO,
@@ -35,15 +34,13 @@ _MOST_UNKNOWNS = 6
 def as_meant(claim: Relation) -> Relation:
     """∂L/∂w says that L varies with w; and beside p(x), p(X=0) is its value at 0."""
     varying: dict[Node, dict[Node, None]] = {}
-    masses, events = set(), False
+    masses = set()
     for node in walk(claim):
         match node:
             case Derivative(Symbol() as body, variable) if body.name not in _bases(variable):
                 varying.setdefault(body, {})[variable] = None
             case Apply(head, (Symbol() as value,)) if is_probability(node):
                 masses.add((head, value.name.upper()))
-            case Apply(args=args):
-                events |= any(isinstance(arg, Relation) for arg in args)
 
     def meant(node: Node) -> Node:
         match node:
@@ -53,28 +50,9 @@ def as_meant(claim: Relation) -> Relation:
                 return Derivative(meant(body), variable)
             case Apply(head, (Relation("=", Symbol(name), value),)) if (head, name) in masses:
                 return Apply(head, (value,))
-            case Apply(head, args) if any(isinstance(arg, Relation) for arg in args):
-                return _of_events(node)
         return rebuild(node, meant)
 
-    return Relation(claim.op, meant(claim.left), meant(claim.right)) if varying or events else claim
-
-
-def _of_events(node: Apply) -> Apply:
-    """P(X > a) is a function of a that is named after X and the sign."""
-    name, args = node.function.name, []
-    for arg in node.args:
-        if isinstance(arg, Relation):
-            name += f"[{latex(arg.left)}{arg.op}]"
-            args.append(arg.right)
-        else:
-            name += "."
-            args.append(arg)
-    indices = [
-        i for arg in node.args if isinstance(arg, Relation) for i in walk(arg.left) if is_index(i)
-    ]
-    head = Symbol(name, node.function.sub + tuple(indices), node.function.sup)
-    return Apply(head, tuple(args), node.separators)
+    return Relation(claim.op, meant(claim.left), meant(claim.right)) if varying or masses else claim
 
 
 def _bases(variable: Node) -> set[str]:

@@ -70,5 +70,7 @@ def _replacement(text: Text, found: re.Match[str]) -> list[Text]:
         case "inline" | "brief":
             return between(r"\(", text[start:end], r"\)")
         case "comment" | "remark" if message := _TO_US.match(text.string, start, end):
-            return between(OPEN, text[message.start(1) : end].sub(f"[{OPEN}{CLOSE}]", ""), CLOSE)
+            return between(
+                OPEN, text[message.start(1) : end].sub(f"[{OPEN}{CLOSE}]", ""), " " + CLOSE
+            )
     return [Text.at(" ", text.origins[found.start()])]

@@ -51,7 +51,7 @@ def sections(passages: Sequence[Passage]) -> list[Section]:
             case "prose":
                 outline.prose(passage.text)
             case "comment":
-                outline.comment(passage.text.strip())
+                outline.comment(passage.text)
             case "broken":
                 outline.sections[-1].items.append(Mark("broken", passage.text.strip()))
             case _:
@@ -92,7 +92,8 @@ class _Outline:
         self._prose = (self._prose + words)[-_LONGEST_LEAD:]
         self.sections[-1].prose.append(words)
 
-    def comment(self, text: Text) -> None:
+    def comment(self, written: Text) -> None:
+        text = written.strip()
         word = re.split(r"[\s:]", text.string)[0]
         if word == "ignore":
             self._ignoring = True
@@ -101,7 +102,9 @@ class _Outline:
             self.sections.append(Section())
         self._explained = self._last_display = None
         rest = text[len(word) :].sub(r"\A\s*:", "").strip()
-        self.sections[-1].items.append(Mark(word if rest or word == "reset" else "", rest or text))
+        self.sections[-1].items.append(
+            Mark(word if rest or word == "reset" else "", rest or written)
+        )
 
     def formula(self, passage: Passage, block: int, following: str) -> None:
         inline = passage.kind == "inline"
@@ -144,8 +147,8 @@ class _Outline:
     def _comments_within(self, formula: Text) -> Iterator[int]:
         """Obey the comments in a formula; yield where the text before each `ignore` ends."""
         for found in re.finditer(f"{OPEN}([^{CLOSE}]*)", formula.string):
-            text = formula[found.start(1) : found.end()].strip()
-            if text.string.startswith("ignore"):
+            text = formula[found.start(1) : found.end()]
+            if text.string.lstrip().startswith("ignore"):
                 line = formula.string.rfind("\n", 0, found.start()) + 1
                 yield from formula.origins[line : found.start()]
             else:
