@@ -1,0 +1,1 @@
+"""Timings of every interface. Run them with `make benchmark`."""
