@@ -64,29 +64,34 @@ class Suspect:
             return full.verdict
         if self.standing is Standing.OPEN:
             return Verdict(Status.UNDECIDED, _unrelated(attempt))
-        hint = self._slip(candidates, signs=True)
-        doubt = None if hint else self._unless(attempt, refutation)
-        if not hint and not doubt:
-            hint = (
-                None if self.standing is Standing.SIMILAR else self._slip(candidates, signs=False)
-            )
-            if not hint:
-                doubt = self._needs_an_edit(attempt)
-            elif hint.edit == "symbol":  # putting one name for another is what an outside fact does
-                doubt = next(doubts.of_special_names(attempt.tree), None)
-        if (
-            doubt := doubt
-            or next(doubts.of_notation(attempt), None)
-            or self._other_reading(attempt)
-        ):
+        hint, doubt = self._weigh(candidates, attempt, refutation)
+        doubt = doubt or next(doubts.of_notation(attempt), None) or self._other_reading(attempt)
+        if doubt:
             return Verdict(Status.UNDECIDED, doubt)
         return replace(refutation, reason="", find_hint=lambda: hint)
+
+    def _weigh(
+        self, candidates: Collection[Attempt], refuted: Attempt, refutation: Verdict
+    ) -> tuple[Hint | None, str | None]:
+        """The likely slip, if one is found; and why there may be none after all."""
+        if hint := self._slip(candidates, signs=True):
+            return hint, None
+        if doubt := self._unless(refuted, refutation):
+            return None, doubt
+        doubt = self._needs_an_edit(refuted)
+        # The search is dear where it is slow, and needless where nothing is in doubt.
+        if self.standing is Standing.SIMILAR or (not doubt and _is_slow(refuted)):
+            return None, doubt
+        if not (hint := self._slip(candidates, signs=False)):
+            return None, doubt
+        # Putting one name for another is also what an outside fact does.
+        swapped = hint.edit == "symbol"
+        return hint, next(doubts.of_special_names(refuted.tree), None) if swapped else None
 
     def _slip(self, attempts: Collection[Attempt], *, signs: bool) -> Hint | None:
         """One small edit that proves the link. A wrong sign is a slip whatever else is unknown."""
         attempts = [attempt for attempt in attempts if not (signs and _has_a_stray(attempt))]
-        slow = any(a.given or any(map(is_analytic, walk(a.tree))) for a in attempts)
-        limit = MAX_SLOW_EDITS if slow else MAX_EDITS
+        limit = MAX_SLOW_EDITS if any(map(_is_slow, attempts)) else MAX_EDITS
         for hint, tree in islice(edits(self.reading), limit if attempts else 0):
             if signs and hint.edit != "sign":
                 break
@@ -182,6 +187,10 @@ def _is_closed(attempt: Attempt) -> bool:
     """Whether both sides speak of the same unknowns, so that none was put in from outside."""
     before, after = _sides(attempt)
     return before == after
+
+
+def _is_slow(attempt: Attempt) -> bool:
+    return bool(attempt.given) or any(map(is_analytic, walk(attempt.tree)))
 
 
 def _is_idle(attempt: Attempt) -> bool:

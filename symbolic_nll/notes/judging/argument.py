@@ -21,6 +21,7 @@ from symbolic_nll.syntax.parser import read
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Apply, Relation, Symbol, parts, walk
 
+_BELOW = "this line does not equal the one above"
 _INLINE_STEPS = (Status.PROVED, Status.REFUTED)
 
 
@@ -133,17 +134,12 @@ class _Argument:
         except ParseError as error:
             raise AssumptionError(f"cannot read the assumption `{text}`: {error}") from None
         for fact in parts(tree, "and"):
-            named = (
-                isinstance(fact, Relation)
-                and fact.op == "="
-                and isinstance(fact.left, Symbol | Apply)
-            )
-            if not isinstance(fact, Relation) or (
-                defines and not (fact.op == "=" and is_name(fact.left))
-            ):
-                wanted = "of the form name = formula" if defines else "a condition"
-                raise AssumptionError(f"`{text}` is not {wanted}")
-            if (named or defines) and fact.left not in walk(fact.right):
+            if not isinstance(fact, Relation):
+                raise AssumptionError(f"`{text}` is not a condition: it has no relation such as >")
+            named = fact.op == "=" and is_name(fact.left) and fact.left not in walk(fact.right)
+            if defines and not named:
+                raise AssumptionError(f"`{text}` is not of the form name = formula")
+            if named and (defines or isinstance(fact.left, Symbol | Apply)):
                 self.context.definitions.define(Form(fact.left, fact.right, origin), fixed=True)
             else:
                 self.context.conditions.fix(fact)
@@ -175,11 +171,7 @@ class _Argument:
             verdict = replace(verdict, claim=latex(link.reading.tree))
         if verdict.status is Status.REFUTED and not verdict.reason:
             lines = {self.document.place(origin).line for origin in (link.text.origins[0], focus)}
-            words = (
-                "this line does not equal the one above"
-                if len(lines) > 1
-                else "the two sides differ"
-            )
+            words = _BELOW if len(lines) > 1 else "the two sides differ"
             verdict = replace(verdict, reason=words)
         return Step(self.document, link.text, focus, verdict)
 

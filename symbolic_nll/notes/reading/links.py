@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symbolic_nll.errors import ParseError
@@ -18,13 +18,15 @@ from symbolic_nll.syntax.tree import Apply, Bind, Node, Relation
 _DECORATED = re.compile(
     r"\\(?:overset|stackrel|underset).*?\{?\s*([^{}\s\\]|\\[a-z]+)\s*\}?\Z", re.DOTALL
 )
-_DEFINES = re.compile(r":|≔|coloneqq|triangle|doteq|def|Delta|leftarrow|gets")
-_POSES = re.compile(r"!|\?|set")
+_INTENTS = {"define": r":|≔|coloneqq|triangle|doteq|def|Delta|leftarrow|gets", "pose": r"!|\?|set"}
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """`intent` is what its sign shows: define, pose (as an equation to solve), cite, or nothing."""
+    """`intent` is what its sign shows: define, pose (as an equation to solve), cite, or nothing.
+
+    The link between two bare objectives has no sign, and the intent `objective`.
+    """
 
     text: Text
     sign: int  # the offset in `text`
@@ -92,7 +94,7 @@ class Reader:
             members[0] = members[0] or self._last or members[0]
             self._last = members[-1] if statement.chain.join not in ("where", "if") else self._last
             if objective := self._objectives(members):
-                return [objective]
+                return [replace(objective, ignored=bool(statement.ignored))]
         return list(self._links(members, signs, statement.ignored))
 
     def _objectives(self, members: list[Text]) -> Link | None:
@@ -105,10 +107,9 @@ class Reader:
         last, self._objective = self._objective, members[-1]
         if last is None or len(members) > 1:
             return None
-        (link,) = self._links(
-            [last, members[0]], [Text.at("=", members[0].origins[0])], frozenset()
-        )
-        return Link(link.text, link.sign, link.reading, "objective")
+        sign = Text.at("=", members[0].origins[0])
+        (link,) = self._links([last, members[0]], [sign], frozenset())
+        return replace(link, intent="objective")
 
     def _links(
         self, members: list[Text], signs: list[Text], ignored: frozenset[int]
@@ -120,13 +121,8 @@ class Reader:
             space = Text.at(" ", sign.origins[0])
             text = Text.join([left, space, Text.at(bare, sign.origins[0]), space, right])
             remark = written[len(r"\overset") : found.start(1)] if found else written
-            intent = (
-                "define"
-                if _DEFINES.search(remark)
-                else "pose"
-                if _POSES.search(remark)
-                else "cite" * bool(found)
-            )
+            shown = (intent for intent, marks in _INTENTS.items() if re.search(marks, remark))
+            intent = next(shown, "cite" if found else "")
             yield Link(text, len(left) + 1, self._read(text.string), intent, i + 1 in ignored)
 
     def _read(self, text: str) -> Reading | ParseError:
