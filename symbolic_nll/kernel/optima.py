@@ -25,6 +25,8 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ONE,
     OPTIMA,
+    TWO,
+    ZERO,
     Add,
     Bind,
     Call,
@@ -61,6 +63,8 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
     assert isinstance(first, Bind)
     if claim.op != "=":
         return undecided("an optimum can only be compared by =")
+    if isinstance(first.variable, Pow) and not is_optimum(second):
+        problem, first = _in_the_square(problem, first, first.variable)
     variables = [v.base if isinstance(v, Pow) else v for v in parts(first.variable, "tuple")]
     names = {variable.name for variable in variables if is_plain(variable)}
     if len(names) < len(variables):
@@ -123,6 +127,19 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
             else undecided("two optimal values are only compared through equal objectives")
         )
     return _same_optimisers(problem, names, objectives, any_set)
+
+
+def _in_the_square(problem: Problem, optimum: Bind, square: Pow) -> tuple[Problem, Bind]:
+    """An optimum over s**2, with s > 0, as one over a plain variable."""
+    if square.exponent != TWO or not is_plain(square.base):
+        raise Undecidable("the variable of an optimum must be a name, or the square of one")
+    new = Symbol(f"{{{square.base.name}^2}}")
+    root: dict[Node, Node] = {square.base: Pow(new, Div(ONE, TWO))}
+    facts = [substitute(fact, root) for fact in (*problem.facts, *optimum.domain)]
+    facts.append(Relation(">", new, ZERO))
+    return replace(problem, facts=facts), Bind(
+        optimum.kind, new, (), substitute(optimum.body, root)
+    )
 
 
 def _same_optimisers(

@@ -33,7 +33,7 @@ _MARKS = _table({
     "(": r"( \lparen", ")": r") \rparen", "[": r"[ \lbrack", "]": r"] \rbrack", "{": "{", "}": "}",
     "\\{": r"\{ \lbrace", "\\}": r"\} \rbrace", "|": r"| \vert", "mid": r"\mid ∣",
     "(|": r"\lvert", "|)": r"\rvert", "‖": r"\| \Vert \parallel ‖",
-    "(‖": r"\lVert", "‖)": r"\rVert", "percent": r"\% %",
+    "(‖": r"\lVert", "‖)": r"\rVert", "percent": r"\% %", "pm": r"\pm ±",
     "⟨": r"\langle ⟨", "⟩": r"\rangle ⟩", "⌊": r"\lfloor ⌊", "⌋": r"\rfloor ⌋",
     "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉",
     "=": r"= == := =: \equiv \coloneqq \triangleq \doteq ≡ ≔", "!=": r"!= \ne \neq ≠",
@@ -50,12 +50,12 @@ _MARKS = _table({
     "quad": r"\quad \qquad", "underset": r"\underset", "overset": r"\overset \stackrel",
     "brace": r"\underbrace \overbrace",
 })  # fmt: skip
-_OPERATORS = {"argmin", "argmax", "arg", "lim"}
+OPERATORS = {"argmin", "argmax", "arg", "lim"}
 _KEYWORDS = _table({
-    "if": "if when", "for": "for forall", "and": "and", "or": "or", "in": "in",
+    "if": "if when", "for": "for forall all every each", "and": "and", "or": "or", "in": "in",
     "otherwise": "otherwise else elsewhere True",
 })  # fmt: skip
-_PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "all", "integer"}
+_PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "integer"}
 _CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
 _LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
 _ACCENTS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
@@ -72,8 +72,9 @@ _PATTERN = re.compile(
     | \\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}
         (?:(?<=array\}})\s*\{{[lcr|\s]*\}})?
     | \\(?:{_TEXT})\s*(?:\{{(?P<text>(?:[^{{}}\\$^_]|\\[,;! ])*)\}} | (?<=\s)(?P<initial>[A-Za-z]))
+    | \{{\\rm\s*(?P<upright>[A-Za-z]+)\}}
     | (?P<font>\\(?:{_TEXT})(?![A-Za-z]))
-    | (?P<number>[0-9]{{1,3}}(?:\{{,\}}[0-9]{{3}})+(?![0-9])
+    | (?P<number>[0-9]{{1,3}}(?:(?:\{{,\}}|\\,)[0-9]{{3}})+(?![0-9])
         | [0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
     | (?P<word>[A-Za-z]+)
     | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
@@ -82,6 +83,7 @@ _PATTERN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _EXPONENT = re.compile(r"[eE][+-]?[0-9]{1,3}(?![0-9])")
+_BAR = re.compile(r"\s*(\||\\r?vert)")
 _SUFFIX = re.compile(r"[0-9]+[A-Za-z]?")
 
 
@@ -93,7 +95,8 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
     """`is_name(word, offset)` says whether a run of letters in plain text is one name."""
     if len(text) > MAX_LENGTH:
         raise ParseError(f"the formula is longer than {MAX_LENGTH:,} characters", text, MAX_LENGTH)
-    latex = is_latex(text)
+    latex = "\\" in text  # otherwise mu is one name, even beside ^{...}
+    sized: list[int | None] = []  # for each open \left, the token after it if it is invisible
     tokens: list[Token] = []
     position, spaced, side, environments = 0, False, "", 0
     while found := _PATTERN.match(text, position):
@@ -106,21 +109,30 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
         if group == "size":
             side = "" if source[-1] == "." else "l" if source == r"\left" else source[-1]
             side = "r" if source == r"\right" else side
+            if source.startswith(r"\left"):
+                sized.append(len(tokens) if source[-1] == "." else None)
+            first = sized.pop() if source.startswith(r"\right") and sized else None
+            if first is not None and _BAR.match(text, position):  # \left. F \right|_a^b
+                tokens.insert(first, Token("{", "{", start, start))
+                tokens.append(Token("}", "}", start, start))
             continue
         if group == "word":
             suffix = None if latex else _SUFFIX.match(text, position)
             if suffix and (source + suffix[0] in SPELLINGS or is_name(source + suffix[0], start)):
                 source, position = source + suffix[0], suffix.end()
+            if source in ("sum", "prod", "int") and text[position : position + 1] == "_":
+                tokens.append(Token(source, source, start, position))
+                continue
             called = text[position : position + 8].lstrip().startswith(("(", r"\left", r"\big"))
             pieces = list(_word(source, start, latex, called, is_name))
         elif group == "number":
             if not latex and (exponent := _EXPONENT.match(text, position)):
                 source, position = source + exponent[0], exponent.end()
-            pieces = [("number", source.replace("{,}", ""))]
+            pieces = [("number", re.sub(r"[{,}\\]", "", source))]
         elif group == "environment":
             environments += 1 if found["edge"] == "begin" else -1
             pieces = [(found["edge"], found["environment"])]
-        elif group in ("text", "initial"):
+        elif group in ("text", "initial", "upright"):
             pieces = list(_text(found[group]))
         elif group == "script":
             mark = "^" if "SUPER" in unicodedata.name(source[0]) else "_"
@@ -141,7 +153,7 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             tokens.append(Token(kind, meaning, *span, spaced))
             spaced, side = False, ""
     tokens.append(Token("eof", "", len(text), len(text)))
-    return _regrouped(list(_without_idle_quads(tokens))) if latex else tokens
+    return tokens
 
 
 def _word(
@@ -150,13 +162,15 @@ def _word(
     spelled = _CONSTANTS.get(word, word)
     if len(word) == 1:
         yield "name", word
+    elif word[0] == "d" and (len(word) == 2 or word[1:] in GREEK) and word not in GREEK:
+        yield from (("name", "d"), ("name", name_of(word[1:])))
     elif word in SPELLINGS and (called or word in ("log", "ln", "exp", "sin", "cos", "tanh")):
         yield "function", SPELLINGS[word]
     elif not latex and spelled in GREEK:
         yield "name", name_of(spelled)
     elif not latex and word in _PROSE:
         yield "word", word
-    elif not latex and (word in _KEYWORDS or word in _OPERATORS):
+    elif not latex and (word in _KEYWORDS or word in OPERATORS):
         yield _KEYWORDS.get(word, word), word
     elif not latex and (
         (called and (len(word) > 2 or word in ("Eq", "Ne", "Pr")) and word[1:].islower())
@@ -170,7 +184,7 @@ def _word(
 def _text(content: str) -> Iterator[tuple[str, str]]:
     """The upright words of \\text and its kin."""
     content = re.sub(r"\\[,;! ]|~", " ", content)
-    if (joined := content.replace(" ", "")) in _OPERATORS:
+    if (joined := content.replace(" ", "")) in OPERATORS:
         yield joined, joined
         return
     words = re.findall(r"[^\W_]+(?:[-.][^\W_]+)*|[^\s.]", content)
@@ -224,68 +238,3 @@ def _decomposed(character: str) -> list[tuple[str, str]]:
             return []
         name = styled(style, name)
     return [("function", "E") if name == r"\mathbb{E}" else ("name", name)]
-
-
-_JOINING = {"+", "-", "cdot", "times", "=", "<", "<=", ">", ">=", ",", ".", ";", "&", "row", "quad"}
-_JOINING |= {"if", "for", "and", "or", "otherwise", "propto", "approx", "end", "eof"}
-
-
-def _without_idle_quads(tokens: list[Token]) -> Iterator[Token]:
-    r"""A \quad between two operands parts two statements. Anywhere else it is only space."""
-    previous = ","
-    for i, token in enumerate(tokens, 1):
-        if token.kind == "quad":
-            if previous in _JOINING or tokens[i].kind in _JOINING:
-                continue
-            token = token._replace(kind=",")
-        previous = token.kind
-        yield token
-
-
-_BEFORE_OPERAND = {"{", "(", "=", "+", "-", "cdot", "times", "/", ",", "_"}
-
-
-def _regrouped(tokens: list[Token]) -> list[Token]:
-    r"""Drop the braces of `{\arg\min}`, and see a sum in `\Sigma_{i=1}`.
-
-    Words that stand where an operand must, as in `\frac{\text{total cost}}{n}`, are one name.
-    """
-    kept: list[Token] = []
-    for token in tokens:
-        start = len(kept)
-        if (
-            token.kind == "}"
-            and kept
-            and (kept[-1].kind in _OPERATORS or kept[-1].kind == "function")
-        ):
-            start -= 1 + (start > 1 and kept[-2].kind == "arg")
-            scripted = start > 1 and kept[start - 2].kind in ("_", "^", "style")
-            if start and kept[start - 1].kind == "{" and not scripted:
-                del kept[start - 1]
-                continue
-        elif token.kind == "=" and [t.text for t in kept[-4:-1]] == [r"\Sigma", "_", "{"]:
-            kept[-4] = kept[-4]._replace(kind="sum")
-        elif token.kind != "word" and kept and kept[-1].kind == "word":
-            while start and kept[start - 1].kind == "word":
-                start -= 1
-            before = kept[start - 1].kind if start else "="
-            if before in _BEFORE_OPERAND and token.kind in (
-                "}",
-                ")",
-                "=",
-                "+",
-                "-",
-                "cdot",
-                "times",
-                "/",
-            ):
-                words = "".join(
-                    word.text.capitalize() for word in kept[start:] if word.text.isalnum()
-                )
-                kept[start:] = [
-                    kept[start]._replace(
-                        kind="name", text=name_of(words or "word"), end=kept[-1].end
-                    )
-                ]
-        kept.append(token)
-    return kept

@@ -235,6 +235,11 @@ def value(nf: Normaliser, node: Node) -> Matrix:
             )
             column, row = (_of_word(() if x.rows == ONE else (x,)) for x in ends)
             return multiply(nf, column, transpose(nf, row))
+        case Call("unit", (index, rows)):
+            length = nf.value(rows)
+            return _of_word(
+                (Letter(nf.intern("unit", nf.value(index), length), False, length, ONE),)
+            )
         case Add(terms):
             return plus(*(value(nf, term) for term in terms))
         case Neg(operand):
@@ -270,7 +275,7 @@ def value(nf: Normaliser, node: Node) -> Matrix:
                 return Matrix((), *size)
             atom = nf.intern("operator", nf.memo.setdefault(("operator", meaning), closed), meaning)
             return _of_word((Letter(atom, False, *size),))
-    raise Undecidable("there is no rule for a matrix that is written out")
+    raise Undecidable("there is no rule for this vector or matrix")
 
 
 def _expectation(nf: Normaliser, a: Matrix) -> Matrix | None:
@@ -341,7 +346,11 @@ def _trace(nf: Normaliser, word: Word, size: Poly) -> Poly:
     best = min((w for turn in closed or turns for w in (turn, _turned(nf, turn))), key=_rank)
     kinds = {x.atom.kind for x in best}
     written_out = any(x.atom.kind == "array" and _name(x) in nf.problem.by_entries for x in best)
-    if len(best) <= 3 and kinds <= {"array", "ones"} and (written_out or kinds == {"ones"}):
+    if (
+        len(best) <= 3
+        and kinds <= {"array", "ones", "unit"}
+        and (written_out or "array" not in kinds or "unit" in kinds)
+    ):
         return _by_entries(nf, best)
     return nf.atom("trace", _of_word(best))
 
@@ -407,6 +416,8 @@ def _entry(nf: Normaliser, word: Word, i: Poly, j: Poly) -> Poly:
         return nf.quietly(Bind("sum", k, (tree.ONE, written(first.columns)), tree.Mul(halves)))
     if first.atom.kind == "ones":
         return ONE
+    if first.atom.kind == "unit":
+        return nf.formula("indicator(i = j)", i=first.atom.args[0], j=j if first.turned else i)
     if first.turned or (_has(nf, first, "symmetric") and sorted(j.terms) < sorted(i.terms)):
         return (
             _entry(nf, _turned(nf, word), j, i)

@@ -190,6 +190,9 @@ class Evaluator:
                 return self.env[bound]
             case "array", (inner, rows, columns):
                 return self._point().array(self, inner, self._size(rows), self._size(columns))
+            case "unit", (index, size):
+                place = self.whole(index) - 1
+                return matrix([[fmpq(int(i == place))] for i in range(self._size(size))])
             case "identity", (size,):
                 return identity(self._size(size))
             case "ones", (rows, columns):

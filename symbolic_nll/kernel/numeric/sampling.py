@@ -28,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     children,
     free_names,
     number,
+    parts,
     substitute,
     subtract,
     walk,
@@ -91,7 +92,8 @@ class Sampler:
 
     @cached_property
     def kinks(self) -> list[Node]:
-        return [kink for side in children(self.problem.claim) for kink in _kinks(side)]
+        sides = (side for link in parts(self.problem.claim, "and") for side in children(link))
+        return [kink for side in sides for kink in _kinks(side)]
 
     def at(
         self, turn: int, compute: Callable[[Evaluator], T], infinite: Infinite | None = None

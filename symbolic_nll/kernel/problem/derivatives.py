@@ -58,9 +58,13 @@ def of(body: Node, variable: Node) -> Node:
     return call("provided", Div(derivative(body, symbol), derivative(variable, symbol)), body)
 
 
-def derivative(body: Node, variable: Node) -> Node:
-    change = _Change(variable, ONE)(body)
+def along(body: Node, variable: Node, direction: Node) -> Node:
+    change = _Change(variable, direction)(body)
     return call("scaled", ZERO, body) if change == ZERO and primitives.is_matrix(body) else change
+
+
+def derivative(body: Node, variable: Node) -> Node:
+    return along(body, variable, ONE)
 
 
 def _product(*factors: Node) -> Node:
@@ -193,6 +197,10 @@ class _Change:
                 and array == self.variable.args[0]
             ):
                 return self._delta((*indices,), self.variable.args[1:])
+            case "array", (_, rows, columns) if columns == ONE and children(self.variable)[:1] == (
+                node,
+            ):
+                return call("unit", children(self.variable)[1], rows)
             case "array", (inner, _, _):
                 if (
                     isinstance(inner, Symbol)

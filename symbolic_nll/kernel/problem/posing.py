@@ -28,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     call,
+    children,
     free_names,
     is_plain,
     parts,
@@ -88,9 +89,25 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         nodes = [*map(census.folded, nodes)]
     if _are_probabilities(everything):
         problem.doubts.append("its functions may be probabilities, whose laws are not known here")
+    if not lenient and (named := _unknown_function(nodes[0])):
+        problem.doubts.append(
+            f"{plain(named)} may have a meaning that is not known here; define it"
+        )
     problem.originals = census.originals
     _Poser(problem, census).pose(nodes[0], nodes[1:])
     return problem
+
+
+def _unknown_function(claim: Node) -> Node | None:
+    """An undefined function called by a word, or by a capital and on one side only, as H(p) is."""
+    sides = [
+        {n.function: None for n in walk(side) if isinstance(n, Apply)} for side in children(claim)
+    ]
+    for head in (head for side in sides for head in side):
+        word, everywhere = letter_of(head.name), all(head in side for side in sides)
+        if head.name.startswith(r"\mathrm") or (word[:1].isupper() and not everywhere):
+            return head
+    return None
 
 
 def _are_probabilities(nodes: list[Node]) -> bool:

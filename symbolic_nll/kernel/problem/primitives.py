@@ -4,7 +4,8 @@ Beside the primitive rows of the function table, lowered trees hold these calls:
 
 provided(x, ...)    x, where the other arguments are defined too
 smooth(u)           1, away from the kink u = 0 of a derivative
-array(name, rows, columns), identity(n), ones(rows, columns), matmul(...), scaled(c, A),
+array(name, rows, columns), identity(n), ones(rows, columns), unit(i, n),
+matmul(...), scaled(c, A),
 transpose(A), inverse(A), matrix(rows...)
 operator(inner, rows, columns)   a matrix-valued sum, expectation or gradient(H, form linear in H)
 trace(A), det(A), entry(A, i, j) the only ways from a matrix to a scalar
@@ -49,6 +50,7 @@ _ARRAYS = {
     "array",
     "identity",
     "ones",
+    "unit",
     "matmul",
     "scaled",
     "transpose",
@@ -129,6 +131,8 @@ def lower(node: Node) -> Node:
             return lower(membership(x, where, inside=op == "in"))
         case Relation("propto", left, Call("given", (right, *variables))):
             return Relation("propto", lower(left), call("given", lower(right), *variables))
+        case Call("along", args):
+            return charged(derivatives.along(*map(lower, args)))
         case Derivative(body, variable):
             return charged(derivatives.of(lower(body), lower(variable)))
         case Bind("at", variable, (point,), body):

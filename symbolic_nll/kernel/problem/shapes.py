@@ -111,6 +111,24 @@ class Shapes:
             case Add(terms):
                 values, shape = self._alike(terms)
                 return Add(values), shape
+            case Relation("=", Derivative(Derivative(_, w) as slope, same), right) if (
+                w == same and (shape := self._typed(w)[1]) and shape[1] == ONE
+            ):
+                # A Hessian is known by what it does to any vector v.
+                v = call("array", Symbol(r"\mathbf{v}_{\mathrm{any}}"), *shape)
+                self.shapes[family(v.args[0])] = shape
+                value, own = self._typed(right)
+                if own is None:
+                    raise Mismatch(right, (shape[0], shape[0]))
+                self._unify(own[0], shape[0])
+                times_v = self._chained([(value, own), (v, shape)])[0]
+                return Relation(
+                    "=", call("along", self._typed(slope)[0], self._typed(w)[0], v), times_v
+                ), None
+            case Relation("=", Bind("argmin" | "argmax", Symbol() as w) as left, right) if (
+                not isinstance(right, Bind)
+            ):
+                return Relation("=", self._typed(left)[0], self._alike((w, right))[0][1]), None
             case Relation(op, left, right):
                 return Relation(op, *self._alike((left, right))[0]) if op in (
                     "=",

@@ -7,6 +7,7 @@ from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tokens import Token, is_latex
 from symbolic_nll.syntax.tree import (
     ONE,
+    ZERO,
     Add,
     Bind,
     Call,
@@ -40,14 +41,24 @@ _STARTS |= {"argmax", "underset", "nabla", "partial"}
 
 
 def expression(c: Cursor) -> Node:
-    terms = [signed_product(c)]
-    while c.kind() in ("+", "-"):
-        if (c.kind(), c.kind(1), c.kind(2)) == ("+", "dots", "+"):
+    terms, depth = [signed_product(c)], c.depth
+    while c.kind() in ("+", "-") or _at_evaluation_bar(c):
+        if _at_evaluation_bar(c):
+            bar = c.advance()
+            whole = len(terms) > 1 and c.flips(bar.start, "what the bar applies to")
+            c.deeper()
+            terms[0 if whole else -1 :] = [_subscripted(c, Add((*terms,)) if whole else terms[-1])]
+        elif (c.kind(), c.kind(1), c.kind(2)) == ("+", "dots", "+"):
             c.position += 3
             terms = _spanned(c, "sum", terms, c.tokens[c.position - 2], product(c))
         else:
             terms.append(signed_product(c))
+    c.depth = depth
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
+
+
+def _at_evaluation_bar(c: Cursor) -> bool:
+    return c.kind() in ("|", "|)") and c.kind(1) == "_" and c.kind() not in c.closers
 
 
 def _spanned(c: Cursor, kind: str, before: list[Node], dots: Token, last: Node) -> list[Node]:
@@ -122,7 +133,7 @@ def starts_factor(c: Cursor) -> bool:
         return False
     if "dx" in c.closers and operators.at_differential(c):
         return False
-    return kind not in ("|", "‖") or _bar_opens(c)
+    return kind not in ("|", "‖") or (c.kind(1) != "_" and _bar_opens(c))
 
 
 def _bar_opens(c: Cursor) -> bool:
@@ -164,9 +175,6 @@ def postfix(c: Cursor, node: Node) -> Node:
         elif c.kind() == "_" and c.kind(-1) == "}" and isinstance(node, Symbol) and not node.sub:
             node = symbols.scripted(c, node)
         elif c.kind() == "_" and not isinstance(node, Number):
-            node = _subscripted(c, node)
-        elif c.kind() in ("|", "|)") and c.kind(1) == "_" and c.kind() not in c.closers:
-            c.advance()
             node = _subscripted(c, node)
         else:
             c.depth = depth
@@ -231,6 +239,8 @@ def _subscripted(c: Cursor, node: Node) -> Node:
     if isinstance(node, Call) and node.name == "norm" and len(node.args) == len(below) == 1:
         return call("norm", node.args[0], below[0])
     match below:
+        case [Symbol("+")]:
+            return call("max", node, ZERO)
         case [Relation("=", Symbol() as variable, point)]:
             at = Bind("at", variable, (point,), node)
             if not c.accept("^"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from symbolic_nll.errors import ParseError
+from symbolic_nll.syntax.idioms import regrouped
 from symbolic_nll.syntax.tokens import Token, tokenize
 
 MAX_NESTING = 50
@@ -55,7 +56,7 @@ class Cursor:
         self.choices: dict[Choice, None] = {}
         self.guesses: list[tuple[str, bool, bool]] = []  # key, bare argument, taken as a function
         self.letter_runs: set[str] = set()
-        self.tokens = tokenize(text, self._is_name)
+        self.tokens = regrouped(tokenize(text, self._is_name))
         self.position = self.depth = 0
         self.closers: tuple[str, ...] = ()  # what ends the innermost bracket, bar or integrand
 

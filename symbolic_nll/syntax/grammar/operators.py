@@ -153,7 +153,6 @@ def _optimum(c: Cursor) -> Node:
                 side for r in walk(member) if isinstance(r, Relation) for side in (r.left, r.right)
             ]
             member = sides[len(sides) > 2] if sides else member
-        member = member.base if isinstance(member, Pow) and not conditions else member
         variables.append(member)
     if not all(isinstance(variable, Symbol | Pow) for variable in variables):
         c.fail(f"cannot find the variable of {kind}", token)
@@ -324,7 +323,7 @@ def derivative(c: Cursor) -> Node | None:
     if (
         c.kind() != "{"
         or not _is_d(c, c.position + 1)
-        or c.kind(2) not in ("name", "style", "(", "{")
+        or c.kind(2) not in ("name", "style", "(", "{", "function")
     ):
         c.position = start
         return None

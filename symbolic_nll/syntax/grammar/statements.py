@@ -32,6 +32,9 @@ _NUMBER_SETS = {
 
 def statement(c: Cursor) -> Node:
     """A whole formula: an expression, or relations parted by commas."""
+    while c.accept("for"):  # for all i: ...
+        if c.kind(1) in (":", ","):
+            c.position += 2
     members = [_clause(c)]
     while c.kind() in (",", ";", "for") and not _only_punctuation(c):
         while c.accept(",", ";", "for"):
@@ -96,6 +99,8 @@ def _chain(c: Cursor) -> Node:
     left, links = arithmetic.expression(c), []
     while op := _relation(c):
         right = _set(c) if op in ("in", "notin") else None
+        if op == "=" and c.kind() == "pm":
+            op, right = "in", Call("set", _signed(c))
         if op == "propto" and c.accept("_"):
             variable = symbols.subscript(c)
             right = call("given", arithmetic.expression(c), *variable)
@@ -124,7 +129,11 @@ def _relation(c: Cursor) -> str:
 def _set(c: Cursor) -> Node:
     if c.accept("\\{", "{"):
         with c.within("\\}", "}"):
-            members = _listed_set(c, arithmetic.expression(c))
+            members = (
+                Call("set", _signed(c))
+                if c.kind() == "pm"
+                else _listed_set(c, arithmetic.expression(c))
+            )
         c.expect("\\}", "}")
         return members
     if c.kind() in ("(", "[", "]"):
@@ -141,6 +150,12 @@ def _set(c: Cursor) -> Node:
         return _number_set(c, field)
     c.position = start
     return arithmetic.expression(c)
+
+
+def _signed(c: Cursor) -> tuple[Node, Node]:
+    c.expect("pm")
+    size = arithmetic.product(c)
+    return Neg(size), size
 
 
 def _listed_set(c: Cursor, first: Node) -> Node:
