@@ -24,7 +24,8 @@ THOROUGH = range(4, 120)
 PROOF_WORK = 300_000
 SAMPLING_WORK = 300_000
 LENIENT_WORK = 60_000  # for each attempt in a document, which has many steps
-BUG = "the proof and a sample point disagree; please report this as a bug in symbolic-nll"
+REPORT = "please report this as a bug in symbolic-nll"
+BUG = f"the proof and a sample point disagree; {REPORT}"
 
 
 def proved(problem: Problem, proof: Proof) -> Verdict:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel import optima, proportion
-from symbolic_nll.kernel.comparison import Comparison, undecided
+from symbolic_nll.kernel.comparison import REPORT, Comparison, undecided
 from symbolic_nll.kernel.problem.posing import pose
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Inconsistent, normaliser
@@ -24,6 +24,8 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
+# A fault of ours must cost one step, and not the rest of a document.
+_FAULTS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}")
 _WEAKEST_FIRST = (
     Status.REFUTED,
@@ -48,6 +50,8 @@ def decide(claim: Node, assumptions: Sequence[Node] = (), *, lenient: bool = Fal
         raise AssumptionError(f"the assumptions cannot all hold: {listed}") from None
     except Undecidable as error:
         return undecided(str(error))
+    except _FAULTS as error:
+        return undecided(f"the kernel failed with {error!r}; {REPORT}")
     verdict = min(verdicts, key=lambda each: _WEAKEST_FIRST.index(each.status))
     conditions = dict.fromkeys(condition for each in verdicts for condition in each.conditions)
     reason = "; ".join([verdict.reason, *dict.fromkeys(problem.remarks)])
@@ -65,7 +69,7 @@ def provable(claim: Node, assumptions: Sequence[Node]) -> bool:
             if link.op in COMPARISONS and not any(map(optima.is_optimum, (link.left, link.right))):
                 return Comparison(problem, link).seems_provable()
             return _link(problem, link).status in (Status.PROVED, Status.CONDITIONAL)
-    except (Inconsistent, Undecidable, AssumptionError):
+    except (Inconsistent, Undecidable, AssumptionError, *_FAULTS):
         return False
 
 

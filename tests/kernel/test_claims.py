@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from symbolic_nll import verify
+from symbolic_nll.kernel.comparison import REPORT
 
 EXPECTED = {
     "T": {"proved", "conditional"},
@@ -25,5 +26,6 @@ ROWS = [
 def test_the_verdict_fits_the_label(label, claim, assumptions):
     verdict = verify(claim, filter(None, assumptions.split(" ;; ")))
     assert verdict.status in EXPECTED[label], verdict
+    assert REPORT not in verdict.reason
     assert (verdict.counterexample is not None) == (verdict.status == "refuted")
     assert bool(verdict.conditions) == (verdict.status == "conditional")

@@ -11,7 +11,7 @@ from formulas import ASSUMPTIONS, EXTRAS, SEEDS, expression, mutated, rewritten_
 from oracle import COMPARE, DIGITS, NoValue, Unsure, gap, value
 
 from symbolic_nll import AssumptionError, Status, verify
-from symbolic_nll.kernel.comparison import BUG
+from symbolic_nll.kernel.comparison import REPORT
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import closed_form, holds
 from symbolic_nll.syntax.parser import formula, parse
@@ -59,7 +59,7 @@ def check(rng, claim, extras):
         assert not list(points(rng, extras, 400))
         return None
     shown = f"{latex(claim)} under {extras}: {verdict.status}, {verdict.reason}"
-    assert BUG not in verdict.reason, shown
+    assert REPORT not in verdict.reason, shown
     if verdict.status is Status.REFUTED and not re.search(r"\.", verdict.counterexample.where):
         try:
             difference = gap(claim.left, claim.right, point_of(verdict.counterexample))
@@ -238,4 +238,4 @@ def test_matrices_never_commute_by_accident(seed):
         left,
         right,
     )
-    assert BUG not in verdict.reason
+    assert REPORT not in verdict.reason

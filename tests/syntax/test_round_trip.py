@@ -4,6 +4,7 @@ import pytest
 from formulas import SEEDS, expression
 
 from symbolic_nll import ParseError, verify
+from symbolic_nll.kernel.comparison import REPORT
 from symbolic_nll.syntax.parser import parse
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import decorated, latex
@@ -50,7 +51,7 @@ def test_any_text_is_read_or_its_fault_is_placed(seed):
             assert 0 <= error.offset <= len(text), text
         else:
             assert latex(tree) and plain(tree)
-            assert verify(f"{text} = x").reason, text
+            assert REPORT not in verify(f"{text} = x").reason, text
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -61,4 +62,4 @@ def test_a_damaged_claim_never_crashes(seed):
         for _ in range(rng.randint(1, 2)):
             start = rng.randrange(len(text))
             text = f"{text[:start]} {rng.choice(PIECES)} {text[start + rng.randint(0, 3) :]}"
-        assert verify(text).reason, text
+        assert REPORT not in verify(text).reason, text

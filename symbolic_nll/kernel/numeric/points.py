@@ -99,9 +99,9 @@ class Point:
         if name in self.candidate:
             part = (*part, self.candidate[name])
         leaf = (name, indices, part)
-        self.touched[leaf] = None
         if leaf not in self.leaves:
             self.leaves[leaf] = self._draw(evaluator, name if bounded else "", indices)
+        self.touched[leaf] = None
         return self.leaves[leaf]
 
     def _bounds(

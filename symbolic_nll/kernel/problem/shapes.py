@@ -282,7 +282,7 @@ class Shapes:
                 self.shapes.setdefault(family(node.variable), shape)
             domain = self._alike((node.variable, *node.domain))[0][1:]
         else:
-            domain = tuple(self._typed(end)[0] for end in node.domain)
+            domain = (*map(self._scalar, node.domain),)
         body, shape = self._typed(node.body)
         if node.kind == "int" and family(node.variable) in self.shapes:
             domain = (Symbol(f"#space {' to '.join(map(plain, node.domain[:2]))}"),)
