@@ -121,7 +121,7 @@ def magnitude(nf: Normaliser, poly: Poly, power: Exponent) -> Poly:
 
 def orientation(nf: Normaliser, poly: Poly) -> int:
     """1 if never negative, -1 if never positive, else 0."""
-    mask = nf.facts.signs(poly)
+    mask = nf.facts.signs(poly, enough=NONNEGATIVE)
     return 1 if not mask & NEGATIVE else -1 if not mask & POSITIVE else 0
 
 

@@ -13,16 +13,15 @@ from symbolic_nll.kernel.algebra.masks import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
     NULL,
     POSITIVE,
     of_product,
 )
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
-    ZERO,
     Atom,
     Poly,
-    constant,
     monomial,
     product,
     raised,
@@ -39,70 +38,70 @@ if TYPE_CHECKING:
 
 
 def introduce(nf: Normaliser, atom: Atom) -> None:
-    facts, value = nf.facts, atom.poly
-
-    def above(bound: Poly, *, strict: bool = False) -> None:
-        facts.bound(atom, signs.Bound(bound, 1, strict))
-
-    def below(bound: Poly, *, strict: bool = False) -> None:
-        facts.bound(atom, signs.Bound(bound, -1, strict))
-
-    def same_sign(mask: int, offset: Poly = ZERO) -> None:
-        if mask != ANY:
-            facts.learn(value - offset, mask)
-
-    if nf.problem.templates:  # what is assumed of f(x_i) is filed under x_i
-        for member in dict.fromkeys(value.deep_atoms()):
+    """The atom's sign, and what is assumed about it."""
+    facts, mask = nf.facts, ANY
+    if nf.problem.templates:  # what is assumed of f(x_i) may be filed under x_i
+        for member in dict.fromkeys(atom.poly.deep_atoms()):
             nf.instantiate(member)
     match atom.kind, atom.args:
-        case "pi", _:
-            above(constant(fmpq(314159, 100000)), strict=True)
-            below(constant(fmpq(314160, 100000)), strict=True)
         case "base", (f,):
-            same_sign(facts.signs(f))
+            mask = facts.signs(f)
         case "abs", (f,):
-            above(ZERO, strict=not facts.signs(f) & NULL)
-            above(f)
-            above(-f)
-        case "exp", (m,):
-            # |f|**a is exp(a log|f|), and is 0 where f is.
-            bases = (inner.args[0] for inner in _logarithms(m))
-            above(ZERO, strict=not any(facts.signs(f) & NULL for f in bases))
-            same_sign(facts.signs(m) | (0 if facts.has(value, POSITIVE) else ANY), ONE)
+            mask = POSITIVE if facts.has(f, NONZERO) else NONNEGATIVE
+        case "exp", (m,):  # |f|**a is exp(a log|f|), and is 0 where f is
+            nonzero = all(facts.has(log.args[0], NONZERO) for log in _logarithms(m))
+            mask = POSITIVE if nonzero else NONNEGATIVE
         case "log", (f,):
-            size = f if facts.has(f, NONNEGATIVE) else -f if facts.has(f, NONPOSITIVE) else None
-            same_sign(facts.signs(f * f - 1 if size is None else size - 1))
-            for bound in facts.bounds.get(f.atom, ()) if f.atom and f.atom.kind == "sum" else ():
-                if bound.direction > 0 and facts.has(bound.value, POSITIVE):
-                    above(elementary.log(nf, bound.value))
+            side = elementary.orientation(nf, f)
+            mask = facts.signs(f * (side or f) - 1)
         case "holds", _:
-            above(ZERO)
-            below(ONE)
+            mask = NONNEGATIVE
         case "gamma", (x,) if facts.has(x, POSITIVE):
-            above(ZERO, strict=True)
-        case (("besseli" | "besselk"), (order, x)) if facts.has(x, POSITIVE) and facts.has(
-            order, NONNEGATIVE
-        ):
-            above(ZERO, strict=True)
+            mask = POSITIVE
+        case (("besseli" | "besselk"), (order, x)) if facts.has(order, NONNEGATIVE):
+            mask = POSITIVE if facts.has(x, POSITIVE) else ANY
         case "polygamma", (order, x) if order.whole and facts.has(x, POSITIVE):
-            same_sign(POSITIVE if order.whole % 2 else NEGATIVE)
-        case (("sum" | "int"), (body, Poly() as low, Poly() as high, index)):
-            _of_sum(nf, atom, body, low, high, index)
+            mask = POSITIVE if order.whole % 2 else NEGATIVE
+        case (("sum" | "int"), (_, Poly(), Poly(), _)):
+            mask = _of_sum(nf, atom)
         case "E", (body,):
-            same_sign(facts.signs(body) | NULL if facts.signs(body) != POSITIVE else POSITIVE)
+            mask = POSITIVE if facts.has(body, POSITIVE) else facts.signs(body) | NULL
+        case "trace", (word,):
+            mask = word.definiteness(nf) or ANY
+        case "det", (matrix,):
+            mask = matrix.determinant_signs(nf) or ANY
+        case kind, (x,) if kind in FUNCTIONS and FUNCTIONS[kind].increasing:
+            mask = facts.signs(x)
+    facts.state(atom, mask & (ANY if atom.free or atom.kind == "base" else numerically(atom.poly)))
+
+
+def refine(nf: Normaliser, atom: Atom) -> None:
+    """Bounds on the atom other than zero."""
+    facts = nf.facts
+
+    def above(*bounds: Poly) -> None:
+        for bound in bounds:
+            facts.bound(atom, signs.Bound(bound, 1, False))
+
+    match atom.kind, atom.args:
+        case "pi", _:
+            nf.assume_formula("3.14159 < pi < 3.1416")
+        case "abs", (f,):
+            above(f, -f)
+        case "exp", (m,) if facts.has(atom.poly, POSITIVE):
+            facts.state(atom, facts.signs(m), ONE)
+        case "log", (f,) if f.atom and f.atom.kind == "sum":
+            above(*(elementary.log(nf, t) for t in _terms(nf, f.atom) if facts.has(t, POSITIVE)))
+        case "holds", _:
+            facts.state(atom, NONPOSITIVE, ONE)
+        case "sum", (body, low, Poly() as high, index) if facts.has(high - low, NONNEGATIVE):
+            above(*_terms(nf, atom))
             if root := _square_root(body):
-                above(nf.formula("E(x)**2", x=root))
-        case "trace", (word,) if mask := word.definiteness(nf):
-            same_sign(mask)
-        case "det", (matrix,) if mask := matrix.determinant_signs(nf):
-            same_sign(mask)
-        case kind, (x,) if kind in FUNCTIONS:
-            if FUNCTIONS[kind].bounds:
-                nf.assume_formula(FUNCTIONS[kind].bounds, x=x, y=value)
-            if FUNCTIONS[kind].increasing:
-                same_sign(facts.signs(x))
-    if not atom.free and atom.kind != "base":
-        same_sign(numerically(value))
+                above(nf.sum_of(root, index, low, high) ** 2 * nf.invert(high - low + 1))
+        case "E", (body,) if root := _square_root(body):
+            above(nf.formula("E(x)**2", x=root))
+        case kind, (x,) if kind in FUNCTIONS and FUNCTIONS[kind].bounds:
+            nf.assume_formula(FUNCTIONS[kind].bounds, x=x, y=atom.poly)
 
 
 def _logarithms(poly: Poly) -> Iterator[Atom]:
@@ -120,25 +119,30 @@ def _square_root(body: Poly) -> Poly | None:
     return monomial(raised(m, fmpq(1, 2))) if even else None
 
 
-def _of_sum(nf: Normaliser, atom: Atom, body: Poly, low: Poly, high: Poly, index: str) -> None:
+def _of_sum(nf: Normaliser, atom: Atom) -> int:
+    body, low, high, index = atom.args
     discrete = atom.kind == "sum"
     length = high - low + int(discrete)
     if not (discrete or nf.facts.has(length, NONNEGATIVE)):
-        return
+        return ANY
     try:
         with nf.ranging(low, high, discrete=discrete) as variable:
             mask = nf.facts.signs(nf.put(body, index, variable.poly))
     except (Undefined, signs.Contradiction):
-        return
-    if mask & (POSITIVE | NEGATIVE) != POSITIVE | NEGATIVE:
-        nf.facts.learn(atom.poly, mask if nf.facts.has(length, POSITIVE) else mask | NULL)
-    for name in sorted(nf.problem.placed) if discrete and not mask & NEGATIVE else ():
-        k = nf.quietly(Symbol(name))  # a sum of terms that are not negative exceeds any one
-        if nf.facts.has(k - low, NONNEGATIVE) and nf.facts.has(high - k, NONNEGATIVE):
-            nf.facts.bound(atom, signs.Bound(nf.put(body, index, k), 1, False))
-    if discrete and nf.facts.has(length, POSITIVE) and (root := _square_root(body)):
-        linear = nf.sum_of(root, index, low, high)  # Cauchy-Schwarz
-        nf.facts.bound(atom, signs.Bound(linear * linear * nf.invert(length), 1, False))
+        return ANY
+    if mask & NONZERO == NONZERO:
+        return ANY
+    return mask if nf.facts.has(length, POSITIVE) else mask | NULL
+
+
+def _terms(nf: Normaliser, atom: Atom) -> list[Poly]:
+    """A sum of terms that are not negative is at least its term at any index in range."""
+    body, low, high, index = atom.args
+    if not (nf.problem.placed and isinstance(high, Poly)) or _of_sum(nf, atom) & NEGATIVE:
+        return []
+    places = (nf.quietly(Symbol(name)) for name in sorted(nf.problem.placed))
+    within = (k for k in places if all(nf.facts.has(g, NONNEGATIVE) for g in (k - low, high - k)))
+    return [nf.put(body, index, k) for k in within]
 
 
 def numerically(poly: Poly) -> int:

@@ -77,7 +77,9 @@ class Normaliser(Ring):
         self.news = 0
         self.solved: dict[Atom, Node] = {}
         self.memo: dict[Hashable, Any] = {}
+        self.outermost: Facts | None = None
         equations.take_in(self, problem.facts, case)
+        self.outermost = self.facts
 
     def atom(self, kind: str, *args: Hashable, power: Exponent = 1, **options: Any) -> Poly:
         """A power of an atom, or of what an assumed equation says that it equals."""

@@ -7,6 +7,7 @@ one atom's bounds in its place, as in Fourier-Motzkin elimination.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from functools import reduce
 from math import comb
@@ -26,7 +27,7 @@ from symbolic_nll.kernel.algebra.masks import (
     of_product,
     of_sum,
 )
-from symbolic_nll.kernel.algebra.polynomial import Atom, Poly, primitive, product, total
+from symbolic_nll.kernel.algebra.polynomial import ZERO, Atom, Poly, primitive, product, total
 from symbolic_nll.kernel.work import spend
 
 if TYPE_CHECKING:
@@ -51,22 +52,21 @@ class Facts:
     nf: Normaliser
     known: dict[Poly, int] = field(default_factory=dict)  # by primitive polynomial
     bounds: dict[Atom, tuple[Bound, ...]] = field(default_factory=dict)
-    met: set[Atom] = field(default_factory=set)  # atoms whose own lemmas have been added
+    met: dict[Atom, int] = field(default_factory=dict)  # how many tiers of its lemmas are added
     about_sums: list[Callable[[], object]] = field(default_factory=list)  # added when first needed
+    _settled: dict[Poly, int] = field(default_factory=dict)  # answers that no news can narrow
     _answers: dict[Poly, int] = field(default_factory=dict)
     _depth: int = 0
     _questions: int = 0
 
     def copy(self) -> Facts:
-        return Facts(
-            self.nf,
-            {**self.known},
-            {**self.bounds},
-            {*self.met},
-            [*self.about_sums],
-            {},
-            self._depth,
-        )
+        tables = self.known, self.bounds, self.met, self.about_sums, self._settled
+        return Facts(self.nf, *map(copy, tables), _depth=self._depth)  # type: ignore[arg-type, misc]
+
+    def state(self, atom: Atom, mask: int, origin: Poly = ZERO) -> None:
+        """Add the sign of an atom less `origin`, without asking what is known of it."""
+        if mask != ANY:
+            self._constrain(atom.poly - origin, mask)
 
     def learn(self, poly: Poly, mask: int) -> bool:
         """Add that the sign of `poly` is in `mask`, and say whether that is news."""
@@ -103,7 +103,7 @@ class Facts:
         content, key = primitive(poly)
         self.known[key] = self.known.get(key, ANY) & (mask if content > 0 else negated(mask))
         self._answers = {}
-        if not self.known[key]:
+        if not self.known[key] & self._settled.get(key, ANY):
             raise Contradiction
 
     def _constrain(self, poly: Poly, mask: int) -> None:
@@ -135,52 +135,60 @@ class Facts:
                 self.learn(gap, POSITIVE if old.strict or new.strict else NONNEGATIVE)
 
     def has(self, poly: Poly, mask: int) -> bool:
-        return not self.signs(poly) & ~mask
+        return not self.signs(poly, enough=mask) & ~mask
 
-    def signs(self, poly: Poly) -> int:
+    def signs(self, poly: Poly, *, enough: int = 0) -> int:
+        """The search stops early once the signs are among `enough`."""
         if (value := poly.number) is not None:
             return of_number(value)
-        if poly in self._answers:
-            return self._answers[poly]
-        self._meet(poly)
+        if known := self._settled.get(poly) or self._answers.get(poly):
+            return known
         self._questions = self._questions + 1 if self._depth else 0
-        mask = ANY
+        mask, complete = ANY, not self._depth or poly.atom
         self._depth += 1
         try:
             for answer in self._arguments(poly):
                 mask &= answer
                 if mask in (POSITIVE, NEGATIVE, NULL):
-                    break
+                    self._settled[poly] = mask
+                    return mask
+                if not mask:
+                    raise Contradiction
+                if not mask & ~enough:
+                    return mask
         finally:
             self._depth -= 1
-        if not mask:
-            raise Contradiction
-        if not self._depth or poly.atom or mask in (POSITIVE, NEGATIVE):
+        if complete:
             self._answers[poly] = mask
         return mask
 
-    def _meet(self, poly: Poly) -> None:
+    def _meet(self, atom: Atom, tiers: int) -> None:
+        """Add an atom's lemmas: first its sign, and the finer ones only when they may be needed."""
         depth, self._depth = self._depth, 0
         try:
-            for atom in poly.atoms():
-                if atom not in self.met:
-                    self.met.add(atom)
-                    lemmas.introduce(self.nf, atom)
-                while atom.kind in ("sum", "trace") and self.about_sums:
-                    self.about_sums.pop()()
+            while (tier := self.met.get(atom, 0)) < tiers:
+                self.met[atom] = tier + 1
+                (lemmas.introduce, lemmas.refine)[tier](self.nf, atom)
         finally:
             self._depth = depth
 
     def _arguments(self, poly: Poly) -> Iterator[int]:
         """Ever more costly arguments, each of which narrows the signs."""
         spend(15 + 4 * len(poly.terms))
-        content, key = primitive(poly)
+        (content, key), atom = primitive(poly), poly.atom
+        if atom is not None:
+            self._meet(atom, 1)
         yield of_product(of_number(content), self.known.get(key, ANY))
-        atom = poly.atom
         if atom is None:
-            yield reduce(of_sum, map(self._of_term, poly.terms.items()))
+            mask = NULL
+            for term in poly.terms.items():
+                if (mask := of_sum(mask, self._of_term(term))) == ANY:
+                    break
+            yield mask
             if len(poly.terms) == 1:
                 return
+            self._catch_up(poly)
+            yield of_product(of_number(content), self.known.get(key, ANY))
         if self._depth > MAX_DEPTH or (self._questions > MAX_QUESTIONS and atom is None):
             return
         if atom is None:
@@ -193,11 +201,23 @@ class Facts:
                 if any(power < 0 for power in factors.values()):
                     return
         for each in reversed(poly.atoms()):
+            self._meet(each, 1 if atom else 2)
             if (row := poly.coefficients(each)) and (each in self.bounds or len(row) > 2):
                 yield from self._eliminate(each, row)
                 break
         if atom is None:
             yield from lemmas.comparisons(self.nf, poly)
+
+    def _catch_up(self, poly: Poly) -> None:
+        depth, self._depth = self._depth, 0
+        try:
+            for atom in poly.atoms() if self.nf.problem.templates else ():
+                self._meet(atom, 1)
+            if self.about_sums and any(atom.kind in ("sum", "trace") for atom in poly.atoms()):
+                while self.about_sums:
+                    self.about_sums.pop()()
+        finally:
+            self._depth = depth
 
     def _of_term(self, term: tuple[Iterable[tuple[Atom, object]], object]) -> int:
         masks = (of_power(self.signs(atom.poly), power) for atom, power in term[0])

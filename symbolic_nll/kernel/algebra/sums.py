@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from symbolic_nll.kernel.algebra import elementary, series, signs
+from symbolic_nll.kernel.algebra import elementary, normal, series, signs
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, NULL, POSITIVE
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
@@ -32,6 +32,17 @@ MAX_SPECIAL_TERMS = 6  # at the start of a series, as for a zero-inflated count
 
 
 def value(nf: Normaliser, node: Bind) -> Poly:
+    """An outermost sum is worked out again only if something has been learned since."""
+    if nf.env or nf.facts is not nf.outermost:
+        return _value(nf, node)
+    key = node, nf.news
+    if nf.mode is not normal.Mode.IGNORE or key not in nf.memo:
+        nf.memo[key] = _value(nf, node)
+    known: Poly = nf.memo[key]
+    return known
+
+
+def _value(nf: Normaliser, node: Bind) -> Poly:
     low = nf.value(node.domain[0])
     high = None if node.domain[1] == tree.INFINITY else nf.value(node.domain[1])
     if not (nf.is_integer(low) and (high is None or nf.is_integer(high))):
