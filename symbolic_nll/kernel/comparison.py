@@ -9,10 +9,10 @@ from symbolic_nll.kernel.numeric.draws import POWER_TURNS
 from symbolic_nll.kernel.numeric.evaluate import entries
 from symbolic_nll.kernel.numeric.sampling import Infinite, Outcome, Sampler, Trial
 from symbolic_nll.kernel.numeric.scalars import Imprecise
-from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
+from symbolic_nll.kernel.ordinary import assuming, open_names, prove_for_ordinary_values
 from symbolic_nll.kernel.problem.primitives import shown
 from symbolic_nll.kernel.problem.statement import Problem
-from symbolic_nll.kernel.prove import Proof, Prover
+from symbolic_nll.kernel.prove import Inconsistent, Proof, Prover
 from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
 from symbolic_nll.kernel.work import allowance
 from symbolic_nll.syntax.plain import plain
@@ -108,7 +108,15 @@ class Comparison:
     def seems_provable(self) -> bool:
         if not self.analytic:
             self._search(range(1, 3))
-        return not self._having(Outcome.DIFFERS) and self._proof() is not None
+        if self._having(Outcome.DIFFERS):
+            return False
+        with allowance(LENIENT_WORK + 200 * self.size):
+            try:
+                return bool(
+                    Prover(assuming(self.problem, open_names(self.problem))).prove(self.claim)
+                )
+            except Inconsistent:  # some name is known not to be positive
+                return bool(Prover(self.problem).prove(self.claim))
 
     def _proof(self) -> Proof | None:
         work = (LENIENT_WORK if self.problem.lenient else PROOF_WORK) + 200 * self.size

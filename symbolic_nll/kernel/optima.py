@@ -12,7 +12,7 @@ from symbolic_nll.kernel.algebra.polynomial import Poly, monomial, total
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.comparison import BUG, Comparison, proved, refuted, undecided
-from symbolic_nll.kernel.enclosures import Objective
+from symbolic_nll.kernel.line import Objective
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
 from symbolic_nll.kernel.problem.derivatives import derivative
 from symbolic_nll.kernel.problem.primitives import family, shown

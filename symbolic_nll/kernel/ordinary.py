@@ -25,34 +25,38 @@ MAX_NARROWED = 8
 _DEFINITE = {"positive definite", "positive semidefinite", "symmetric", "invertible"}
 
 
+def open_names(problem: Problem) -> list[Node]:
+    """The symbols and functions with no lower bound, and the square matrices."""
+    nodes, free, bounded = list(walk(problem.claim)), free_names(problem.claim), limits_of(problem)
+    others = {PI, INFINITY, *(node.function for node in nodes if isinstance(node, Apply))}
+    members: dict[str, Node] = {}
+    for node in nodes:
+        if isinstance(node, Apply) or (
+            isinstance(node, Symbol) and node.name in free and node not in others
+        ):
+            members.setdefault(family(node), node)
+
+    def is_open(name: str) -> bool:
+        if shape := problem.shapes.get(name):
+            return shape[0] == shape[1]
+        known = name in problem.integers or name in problem.finite
+        return not known and not any(op == ">" for op, _, _ in bounded.get(name, ()))
+
+    return [node for name, node in members.items() if is_open(name)]
+
+
 def prove_for_ordinary_values(
     problem: Problem, prove: Callable[[Problem], Proof | None]
 ) -> Proof | None:
     """A proof with as few of those assumptions as will do, listed as its conditions."""
-    free, bounded = free_names(problem.claim), limits_of(problem)
-    heads = {node.function for node in walk(problem.claim) if isinstance(node, Apply)}
-    members: dict[str, Node] = {}
-    for node in walk(problem.claim):
-        named = isinstance(node, Apply) or (
-            isinstance(node, Symbol) and node.name in free and node not in (PI, INFINITY, *heads)
-        )
-        shape = problem.shapes.get(family(node))
-        open_below = not any(
-            op == ">" or family(node) in problem.integers
-            for op, _, _ in bounded.get(family(node), ())
-        )
-        if named and (
-            shape[0] == shape[1] if shape else open_below and family(node) not in problem.finite
-        ):
-            members.setdefault(family(node), node)
 
     def attempt(chosen: list[Node]) -> Proof | None:
         try:
-            return prove(_assuming(problem, chosen))
+            return prove(assuming(problem, chosen))
         except Inconsistent:
             return None
 
-    chosen = list(members.values())
+    chosen = open_names(problem)
     if not chosen or (proof := attempt(chosen)) is None:
         return None
     for member in chosen[:MAX_NARROWED] if len(chosen) > 1 else ():
@@ -68,7 +72,7 @@ def prove_for_ordinary_values(
     return replace(proof, conditions=(*added, *proof.conditions))
 
 
-def _assuming(problem: Problem, members: list[Node]) -> Problem:
+def assuming(problem: Problem, members: list[Node]) -> Problem:
     templates = {name: [*each] for name, each in problem.templates.items()}
     wider = replace(
         problem,

@@ -68,7 +68,7 @@ def letter_of(name: str) -> str:
 
 def readable(name: str) -> str:
     r"""A name for the terminal: `\hat{\mu}` is μ̂."""
-    name = re.sub(r"\\([A-Za-z]+)\b(?!\{)", lambda found: GREEK.get(found[1], found[1]), name)
+    name = re.sub(r"\\([A-Za-z]+)(?![A-Za-z{])", lambda found: GREEK.get(found[1], found[1]), name)
     innermost = r"(?:\\([A-Za-z]+))?\{([^{}]*)\}"
     while "{" in name:
         name = re.sub(innermost, lambda found: found[2] + ACCENTS.get(found[1], ""), name)

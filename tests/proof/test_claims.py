@@ -89,3 +89,8 @@ def test_verifying_imports_nothing_heavy():
     script = "import sys, symbolic_nll.cli as c; c.main(['verify', 'x=x']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flint" in loaded and not {"sympy", "matplotlib", "jinja2", "numpy"} & {*loaded}
+
+
+def test_a_denominator_in_a_case_not_taken_says_nothing():
+    cases = r"\begin{cases} 1/x & x > y \\ -1 & \text{otherwise} \end{cases}"
+    assert verify(rf"{cases} = \frac{{x {cases}}}{{x}}", "y < 5").status == "conditional"

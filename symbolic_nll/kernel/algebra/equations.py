@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from symbolic_nll.kernel.algebra import matrices, normal, signs
 from symbolic_nll.kernel.algebra.masks import NONZERO, NULL
@@ -22,29 +22,29 @@ _SQUARES = {frozenset((tree.ZERO, tree.ONE)): None, frozenset((Neg(tree.ONE), tr
 
 
 def take_in(nf: Normaliser, facts: Sequence[Node], case: Sequence[Node]) -> None:
-    """An assumption is defined, since it holds. The facts of a case are our own, and may not be."""
-    given, facts = facts, [*facts, *case]
-    equations = [fact for fact in facts if isinstance(fact, Relation) and fact.op == "="]
-    others = [fact for fact in facts if fact not in equations] if equations else facts
-    _assume_all(nf, others)
-    for equation in equations:
+    """An assumption is defined, since it holds. The facts of a case are ours, and may not be."""
+
+    def assume(*, equations: bool) -> None:
+        for mode, group in ((normal.Mode.ASSUME, facts), (normal.Mode.IGNORE, case)):
+            with nf.under(mode):
+                _assume_all(nf, [fact for fact in group if _is_equation(fact) == equations])
+
+    assume(equations=False)
+    for equation in filter(_is_equation, (*facts, *case)):
         if is_matrix(equation.left):
             matrices.assume_equal(nf, equation)
         else:
             _solve(nf, nf.value(equation.left) - nf.value(equation.right))
         # What was known of the solved atom is now known of its value.
         nf.facts = signs.Facts(nf)
-        _assume_all(nf, others)
+        assume(equations=False)
     for atom in list(nf.solved):
         nf.instantiate(atom)
-    _assume_all(nf, equations)
-    with nf.under(normal.Mode.ASSUME):
-        _assume_all(nf, [fact for fact in given if not _is_simple(fact)])
+    assume(equations=True)
 
 
-def _is_simple(fact: Node) -> bool:
-    sides = tree.children(fact)
-    return all(isinstance(side, tree.Symbol | tree.Number) for side in sides)
+def _is_equation(fact: Node) -> TypeGuard[Relation]:
+    return isinstance(fact, Relation) and fact.op == "="
 
 
 def _assume_all(nf: Normaliser, facts: Sequence[Node]) -> None:
@@ -62,8 +62,8 @@ def _solve(nf: Normaliser, difference: Poly, among: frozenset[str] = frozenset()
         raise signs.Contradiction
     if not nf.factor(difference)[0]:
         return
-    above = {f for f, power in nf.factor(difference)[1].items() if power > 0}
-    core = product(f for f in nf.facts.essential(difference)[1] if f in above)
+    factors = nf.factor(difference)[1].items()
+    core = product(f for f, power in factors if power > 0 and not nf.facts.has(f, NONZERO))
     candidates = [atom for atom in core.atoms() if atom.free and among <= atom.free]
     candidates = [atom for atom in candidates if atom.kind not in ("base", "exp", "holds")]
     candidates.sort(
@@ -118,7 +118,7 @@ def on_first_sight(nf: Normaliser, atom: Atom) -> None:
     nf.memo["solving"] = True
     try:
         for fact in _instances(nf, atom):
-            if isinstance(fact, Relation) and fact.op == "=" and not is_matrix(fact.left):
+            if _is_equation(fact) and not is_matrix(fact.left):
                 indices = frozenset().union(*(getattr(arg, "free", ()) for arg in atom.args))
                 with nf.under(normal.Mode.IGNORE, {}), nf.scope():
                     nf.facts = signs.Facts(nf)  # the solution outlives the present scope

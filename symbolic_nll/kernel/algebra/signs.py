@@ -90,6 +90,8 @@ class Facts:
     def essential(self, poly: Poly) -> tuple[int, dict[Poly, int]]:
         """A unit and powers of factors whose product has the sign of `poly`."""
         content, factors = self.nf.factor(poly)
+        if any(power < 0 and not self.has(f, NONZERO) for f, power in factors.items()):
+            return 1, {poly: 1}  # it may be defined where that factor is 0, as in a case not taken
         unit, kept = 1 if content > 0 else -1, {}
         for f, power in factors.items():
             mask = of_power(self.signs(f), power)
