@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symbolic_nll.kernel.numeric.points import limits_of
+from symbolic_nll.kernel.problem.declarations import MATRIX_WORDS
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.quantifiers import file_fact
 from symbolic_nll.kernel.problem.statement import Problem
@@ -22,7 +23,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 MAX_NARROWED = 8
-_DEFINITE = {"positive definite", "positive semidefinite", "symmetric", "invertible"}
+_DEFINITE = {"positive definite", *MATRIX_WORDS["positive definite"]}
 
 
 def open_names(problem: Problem) -> list[Node]:

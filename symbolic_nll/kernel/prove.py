@@ -233,7 +233,7 @@ class Prover:
             Relation(">=", Symbol(name), written(low)),
             Relation("<=", Symbol(name), written(high)),
         )
-        # A term of an assumed sum, less its mean, adds nothing in total. This gives Gibbs' inequality.
+        # A term of an assumed sum, less its mean, adds nothing in all: so Gibbs' inequality.
         idle = [
             nf.put(atom.args[0], atom.args[3], index) - nf.divide(nf.quietly(value), length)
             for atom, value in nf.solved.items()

@@ -62,7 +62,7 @@ def find_hint(reading: Reading, assumptions: Sequence[Node], lenient: bool) -> H
         return hint
     kinds = () if lenient else islice(_assumptions(reading.tree, _KINDS), 20)
     missing = next((each for each in kinds if is_proved(reading.tree, each)), None)
-    return missing and Hint(f"it holds if {plain(missing)}")
+    return Hint(f"it holds if {plain(missing)}") if missing else None
 
 
 def _assumptions(claim: Node, forms: Sequence[str]) -> Iterator[Node]:

@@ -11,7 +11,8 @@ from symbolic_nll.syntax.printer import decorated, latex
 from symbolic_nll.syntax.tree import Add, Neg, rebuild
 
 PIECES = r"""x y i n e f T I E d \pi \mu \mathbf{x} \hat \bar 0 1 2 10 0.5 + - * / ^ _ ** !
-' = < , ; ( ) [ ] { } | \| \left( \right) \{ \} \frac \sqrt \sum \prod \int \log \exp \max \arg \min \lim
+' = < , ; ( ) [ ] { } | \| \left( \right) \{ \} \frac \sqrt \sum \prod \int
+\log \exp \max \arg \min \lim
 \partial \nabla \top \cdot \dots \infty \to \in \sim \propto \mathbb{R} \mathbb{E} \text{if} & \\
 \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} _{i=1}^n dx \det \binom ² σ Sum( log( is
 \over \langle \rangle \underset \operatorname{Var} \Gamma \mid \quad \, $""".split()  # noqa: SIM905

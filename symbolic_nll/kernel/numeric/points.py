@@ -34,7 +34,7 @@ _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
 class NeedsFormula(Exception):
-    """A function cannot be a table of values here: it is differentiated, or its argument inexact."""
+    """A function cannot be a table of values here: it is differentiated or taken at a ball."""
 
 
 def limits_of(problem: Problem) -> dict[str, list[Limit]]:

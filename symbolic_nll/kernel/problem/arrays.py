@@ -1,181 +1,90 @@
-"""Guessing which undeclared names are vectors and matrices, from their fonts and their use."""
+"""Vectors and matrices in a problem: their shapes, their sizes as counts, and their properties."""
 
 from collections.abc import Sequence
 
+from symbolic_nll.kernel.problem import quantifiers
+from symbolic_nll.kernel.problem.declarations import declare_counts
+from symbolic_nll.kernel.problem.guessing import ON_ARRAYS, Guesser
 from symbolic_nll.kernel.problem.primitives import family
-from symbolic_nll.kernel.problem.shapes import Mismatch, Shape, Shapes
-from symbolic_nll.syntax.names import is_bold, letter_of, readable
+from symbolic_nll.kernel.problem.shapes import Shape
+from symbolic_nll.kernel.problem.statement import Problem
+from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ONE,
-    Add,
     Apply,
-    Bind,
     Call,
-    Derivative,
-    Div,
-    Mul,
-    Neg,
     Node,
-    Pow,
+    Relation,
     Symbol,
+    call,
     children,
-    rebuild,
+    free_names,
+    is_plain,
     walk,
 )
 
-_ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix"}
-_T = Symbol("T")
+_SIZES = {"array": slice(1, None), "identity": slice(None), "ones": slice(None)}
 
 
 def are_used(nodes: Sequence[Node], everything: list[Node]) -> bool:
     """A bold name that is only ever an argument, as in f(x), needs no shape."""
-    if any((isinstance(n, Call) and n.name in _ON_ARRAYS) or n == _T for n in everything):
+    names = {node.name for node in everything if isinstance(node, Call | Symbol)}
+    if names & {*ON_ARRAYS, "T"}:
         return True
-    bold = any(isinstance(n, Symbol) and is_bold(n.name) for n in everything)
-    return bold and any(map(_has_bold_operand, nodes))
+    return any(map(is_bold, names)) and any(map(_has_bold_operand, nodes))
 
 
 def _has_bold_operand(node: Node) -> bool:
     if isinstance(node, Apply):
         inner = (arg for arg in node.args if not isinstance(arg, Symbol))
         return is_bold(node.function.name) or any(map(_has_bold_operand, inner))
-    return (
-        is_bold(node.name)
-        if isinstance(node, Symbol)
-        else any(map(_has_bold_operand, children(node)))
-    )
+    if isinstance(node, Symbol):
+        return is_bold(node.name)
+    return any(map(_has_bold_operand, children(node)))
 
 
-class Guesser:
-    def __init__(self, declared: dict[str, Shape], scalars: set[str]) -> None:
-        self.shapes, self.scalars = {**declared}, scalars | {"e", r"\pi", "n", "N", r"\infty"}
-        self.guessed: dict[str, str] = {}
+def made_explicit(
+    problem: Problem, nodes: list[Node], declared: dict[str, Shape], scalars: set[str]
+) -> list[Node]:
+    """The claim and the facts with their matrix operations spelled out."""
+    guesser = Guesser(declared, scalars)
+    shapes, nodes = guesser.convert(nodes, problem.originals)
+    if shapes is None:
+        return nodes
+    problem.shapes = {k: (shapes.size(r), shapes.size(c)) for k, (r, c) in shapes.shapes.items()}
+    problem.by_entries, problem.conditions = shapes.by_entries, [*shapes.forced]
+    problem.facts += shapes.forced
+    problem.remarks += filter(None, [guesser.remark()])
+    sized = (node for node in walk(*nodes) if isinstance(node, Call) and node.name in _SIZES)
+    sizes = walk(*(size for node in sized for size in node.args[_SIZES[node.name]]), *shapes.forced)
+    declare_counts(problem, (node for node in sizes if isinstance(node, Symbol)))
+    for index, size in dict.fromkeys(shapes.entries):
+        if is_plain(index) and index.name in free_names(nodes[0]):
+            quantifiers.place(problem, index, ONE, shapes.size(size))
+    whole = {letter_of(name).lower() for name in problem.shapes if name[-1] not in "_^"}
+    for node in walk(*nodes):
+        if (
+            isinstance(node, Symbol)
+            and not is_plain(node)
+            and letter_of(node.name).lower() in whole
+        ):
+            problem.doubts.append(f"{plain(node)} may be a part of an array with the same letter")
+    return [nodes[0], *(fact for fact in nodes[1:] if not _is_property(problem, fact))]
 
-    def convert(
-        self, nodes: Sequence[Node], originals: dict[Node, Node]
-    ) -> tuple[Shapes | None, list[Node]]:
-        """The nodes with their matrix operations explicit; no Shapes if there are none."""
-        everything = list(walk(*nodes))
-        exponents = sum(isinstance(node, Pow) and node.exponent == _T for node in everything)
-        if exponents == everything.count(_T) and "T" not in self.scalars:
-            nodes = [*map(self._with_transposes, nodes)]
-            everything = list(walk(*nodes))
-        for node in everything:
-            if isinstance(node, Symbol | Apply) and is_bold(_head(node).name):
-                self._mark(node, vector=not _is_capital(node), quietly=True)
-        known = -1
-        while known < len(self.shapes):
-            known = len(self.shapes)
-            for node in everything:
-                self._from_use(node)
-        while self.shapes or any(isinstance(n, Call) and n.name in _ON_ARRAYS for n in everything):
-            shapes = Shapes({**self.shapes}, originals)
-            try:
-                return shapes, shapes.convert(nodes)
-            except Mismatch as mismatch:
-                if not self._promote(mismatch.scalar, vector=mismatch.vector):
-                    raise
-        return None, list(nodes)
 
-    def remark(self) -> str:
-        return ", ".join(f"{name} is read as a {kind}" for name, kind in self.guessed.items())
-
-    def _with_transposes(self, node: Node) -> Node:
-        if isinstance(node, Pow) and node.exponent == _T:
-            names = (n for n in walk(node.base) if isinstance(n, Symbol))
-            if any(family(name) not in self.scalars for name in names):
-                return Call("transpose", (self._with_transposes(node.base),))
-        return rebuild(node, self._with_transposes)
-
-    def _mark(self, node: Node, *, vector: bool, quietly: bool = False) -> bool:
-        if not isinstance(node, Symbol | Apply):
-            return False
-        key, name = family(node), _head(node).name
-        if key in self.shapes or key in self.scalars or letter_of(name) in ("I", "0", "1"):
-            return False
-        if name.endswith("'") and key.replace("'", "", 1) in self.shapes:
-            return False
-        self.shapes[key] = Symbol(f"#d{key}"), ONE if vector else Symbol(f"#d{key}.")
-        if not quietly:
-            self.guessed[readable(name)] = "vector" if vector else "matrix"
-        return True
-
-    def _holds_array(self, node: Node) -> bool:
-        match node:
-            case Symbol() | Apply():
-                return family(node) in self.shapes
-            case Add() | Mul() | Neg() | Call("transpose" | "inverse" | "dot" | "E"):
-                return any(map(self._holds_array, children(node)))
-            case Pow(inner, _) | Div(inner, _) | Bind("sum", _, _, inner):
-                return self._holds_array(inner)
-        return False
-
-    def _promote(self, node: Node, *, vector: bool, every_term: bool = False) -> bool:
-        """Make an array of a term: its capitals are matrices, and its last letter a vector."""
-        match node:
-            case Add(terms):
-                done = [self._promote(t, vector=vector, every_term=every_term) for t in terms]
-                return any(done)
-            case (
-                Neg(inner)
-                | Div(inner, _)
-                | Bind("sum", _, _, inner)
-                | Call("E" | "transpose", (inner,))
-                | Derivative(inner, _)
+def _is_property(problem: Problem, fact: Node) -> bool:
+    """Q'Q = I and P P = P are kept as words, so that samples can be drawn to meet them."""
+    match fact:
+        case Relation("=", Call("matmul", (first, Call("array", (name, *_)) as a)), value):
+            if (
+                first == call("transpose", a)
+                and isinstance(value, Call)
+                and value.name == "identity"
             ):
-                return self._promote(inner, vector=vector, every_term=every_term)
-            case Pow(inner, Neg()):
-                return _is_capital(inner) and self._promote(inner, vector=False)
-            case Mul((*before, last)) | Call("dot", (*before, last)):
-                marked = [self._mark(f, vector=False) for f in before if _is_capital(f)]
-                if self._holds_array(node) and not any(map(_is_capital, before)):
-                    return False
-                return self._promote(last, vector=vector, every_term=every_term) or any(marked)
-        capital = _is_capital(node)
-        if every_term and not vector and not capital:
-            return False
-        return self._mark(node, vector=vector and not (every_term and capital))
-
-    def _from_use(self, node: Node) -> None:
-        match node:
-            case Call(name, (inner, *others)) if name in _ON_ARRAYS - {"matrix"}:
-                for operand in (inner, *others) if name == "inner" else (inner,):
-                    if not self._holds_array(operand):
-                        self._promote(
-                            operand, vector=name in ("transpose", "norm", "inner"), every_term=True
-                        )
-            case Mul(factors) if any(map(self._holds_array, factors)):
-                for before, factor, after in zip(
-                    (ONE, *factors), factors, (*factors[1:], None), strict=False
-                ):
-                    base = (
-                        factor.base
-                        if isinstance(factor, Pow) and isinstance(factor.exponent, Neg)
-                        else factor
-                    )
-                    if _is_capital(base) and not (
-                        after and self._is_row(after) and not self._holds_array(before)
-                    ):
-                        self._mark(base, vector=False)
-                    elif (
-                        self._is_row(before) or (self._holds_array(before) and _is_capital(before))
-                    ) and not self._holds_array(factor):
-                        self._promote(factor, vector=True)
-
-    def _is_row(self, node: Node) -> bool:
-        return isinstance(node, Call) and node.name == "transpose" and not _is_capital(node.args[0])
-
-
-def _head(node: Symbol | Apply) -> Symbol:
-    return node.function if isinstance(node, Apply) else node
-
-
-def _is_capital(node: Node) -> bool:
-    """Whether it is a capital letter, or its inverse or transpose."""
-    match node:
-        case Pow(inner, Neg()) | Call("transpose", (inner,)):
-            return _is_capital(inner)
-        case Symbol(name) | Apply(Symbol(name)) if isinstance(node, Symbol) or is_bold(name):
-            word = letter_of(name)
-            return word[:1].isupper() and (len(word) == 1 or word[1:].islower())
+                problem.properties.setdefault(family(name), set()).add("orthogonal")
+                return True
+            if first == a == value:
+                problem.properties.setdefault(family(name), set()).add("idempotent")
+                return True
     return False

@@ -32,7 +32,6 @@ class Census:
     def __init__(self, claim: Node, assumptions: Sequence[Node]) -> None:
         self.nodes = list(walk(claim, *assumptions))
         spend(len(self.nodes))
-        self.assumed = {name for assumption in assumptions for name in free_names(assumption)}
         self.bound: set[str] = set()  # by a sum or product
         self.counts: set[str] = set()  # free in the limits of one
         self.varied: set[str] = set()  # by a derivative or an optimum
@@ -71,6 +70,14 @@ class Census:
         }
         self.has_labels = any(self._is_fixed(at) for s in indexed for at in s.sub + s.sup)
         self.originals: dict[Node, Node] = {}
+
+    def count_symbols(self, *nodes: Node) -> list[Symbol]:
+        """The free symbols in the limits of sums, with their labels folded in."""
+        everything = walk(*nodes) if self.counts else ()
+        sums = (n for n in everything if isinstance(n, Bind) and n.kind in ("sum", "prod"))
+        limits = walk(*(end for node in sums if len(node.domain) == 2 for end in node.domain))
+        symbols = (node for node in limits if isinstance(node, Symbol))
+        return [s for s in symbols if s.name in self.counts or s in self.originals]
 
     def _is_label(self, index: Node) -> bool:
         return is_plain(index) and index.name not in self.indices

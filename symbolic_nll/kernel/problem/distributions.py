@@ -32,16 +32,20 @@ class Distribution:
     conditions: str
     support: str
     density: str
-    ambiguous: bool = False  # texts differ on whether b is a rate or a scale
+    other_use: str = ""  # letters with which some texts mean a scale as the last parameter
 
 
 _TABLE = (
-    Distribution("N Normal Norm", 2, "b > 0", "(-oo, oo)", "exp(-(x - a)**2/(2*b))/sqrt(2*pi*b)"),
+    Distribution(
+        "N Normal Norm", 2, "b > 0", "(-oo, oo)", "exp(-(x - a)**2/(2*b))/sqrt(2*pi*b)", r"s \sigma"
+    ),
     Distribution("Laplace Lap", 2, "b > 0", "(-oo, oo)", "exp(-abs(x - a)/b)/(2*b)"),
-    Distribution("Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)"),
+    Distribution(
+        "Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)", r"b \beta \mu \theta \tau"
+    ),
     Distribution(
         "Gam Gamma Ga", 2, "a > 0, b > 0", "(0, oo)", "b**a*x**(a - 1)*exp(-b*x)/gamma(a)",
-        ambiguous=True,
+        r"b s \beta \theta",
     ),
     Distribution("Bet Beta", 2, "a > 0, b > 0", "(0, 1)", "x**(a - 1)*(1 - x)**(b - 1)/beta(a, b)"),
     Distribution("U Unif Uniform", 2, "b > a", "[a, b]", "1/(b - a)"),
@@ -52,6 +56,7 @@ _TABLE = (
         "binomial(a, x)*b**x*(1 - b)**(a - x)",
     ),
 )  # fmt: skip
+_MATRIX_LETTERS = ("Sigma", "Lambda", "I", "V")
 _BY_NAME = {(name, row.arity): row for row in _TABLE for name in row.names.split()}
 
 
@@ -88,29 +93,30 @@ def _operands(node: Node) -> list[str]:
     return [name for child in children(node) for name in _operands(child)]
 
 
-def law(head: Symbol, parameters: tuple[Node, ...], doubts: list[str]) -> Law | None:
-    """None for an unknown name, and for parameters that look like vectors or matrices."""
-    row = _BY_NAME.get((letter_of(head.name), len(parameters)))
-    names = [name for parameter in parameters for name in _operands(parameter)]
-    arrays = any(
-        is_bold(name) or letter_of(name) in ("Sigma", "Lambda", "I", "V") for name in names
-    )
-    if row is None or head.sub or (arrays and row is _TABLE[0]) or INFINITY in parameters:
+def law(written: Node, doubts: list[str]) -> Law | None:
+    """None for an unknown name, and for a normal whose parameters look like vectors or matrices."""
+    if not isinstance(written, Apply) or written.function.sub or INFINITY in written.args:
         return None
-    if row.ambiguous:
-        doubts.append(f"the second parameter of {letter_of(head.name)} may be a rate or a scale")
-    return Law(row, parameters)
+    word, names = letter_of(written.function.name), [*map(_operands, written.args)]
+    row = _BY_NAME.get((word, len(written.args)))
+    arrays = any(is_bold(n) or letter_of(n) in _MATRIX_LETTERS for each in names for n in each)
+    if row is None or (arrays and row is _TABLE[0]):
+        return None
+    if any(written.args[-1] == Symbol(letter) for letter in row.other_use.split()):
+        doubts.append(f"texts differ on what the last parameter of {word} is")
+    return Law(row, written.args)
 
 
-def is_discrete(written: Node | None) -> bool:
-    found = law(written.function, written.args, []) if isinstance(written, Apply) else None
+def is_discrete(written: Node) -> bool:
+    found = law(written, [])
     return found is not None and found.row.support[0] == "{"
 
 
 def density(node: Apply, doubts: list[str]) -> Node | None:
     r"""What `\mathcal N(x; \mu, \sigma^2)` stands for."""
-    found = law(node.function, node.args[1:], doubts) if node.separators[:1] in (";", "|") else None
-    if found is None or (isinstance(node.args[0], Symbol) and is_bold(node.args[0].name)):
+    if node.separators[:1] not in (";", "|") or any(map(is_bold, _operands(node.args[0]))):
+        return None
+    if (found := law(Apply(node.function, node.args[1:]), doubts)) is None:
         return None
     inside, *conditions = found.facts(node.args[0])
     assert isinstance(inside, Relation) and isinstance(inside.right, Call)

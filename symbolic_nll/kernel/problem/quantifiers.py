@@ -48,7 +48,7 @@ def file_facts(problem: Problem, census: Census, facts: Sequence[Node]) -> None:
 
 
 def _is_local(members: list[Node]) -> bool:
-    """Not so x_i < x_{i+1} or f'(x) > 0, which tie together members that a sample may never draw."""
+    """Not so x_i < x_{i+1} or f'(x) > 0, which tie in members that a sample may never draw."""
     slopes = any(isinstance(member, Apply) and member.derivatives for member in members)
     return not slopes and len({*map(family, members)}) == len(members)
 

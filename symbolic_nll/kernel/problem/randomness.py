@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from symbolic_nll.kernel.problem.primitives import family
+from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.syntax.names import letter_of, readable
 from symbolic_nll.syntax.tree import (
@@ -47,9 +48,10 @@ def _names(node: Node, *, enter: bool) -> Iterator[str]:
 
 
 def random_names(
-    claim: Node, assumptions: Sequence[Node], declared: set[str], fixed: set[str], doubts: list[str]
+    problem: Problem, claim: Node, assumptions: Sequence[Node], constants: set[str]
 ) -> set[str]:
     """Those declared; then by custom X, Y, Z and estimates, and whatever is only ever averaged."""
+    declared, fixed = problem.random, constants | problem.counts
     moments = [n for n in walk(claim, *assumptions) if isinstance(n, Call) and n.name in _MOMENTS]
     measures = {moment.args[_MOMENTS[moment.name] :] for moment in moments} - {()}
     if len(measures) > 1:
@@ -65,7 +67,7 @@ def random_names(
     if any(isinstance(n, Bind) and n.kind == "int" for n in walk(claim)) or (
         measures and any(isinstance(n, Apply) for n in walk(claim))
     ):
-        doubts.append("an expectation may be tied to a density in the claim")
+        problem.doubts.append("an expectation may be tied to a density in the claim")
     values = (
         a
         for a in assumptions

@@ -1,6 +1,7 @@
 """Ranges and variables that the text leaves unwritten."""
 
 from symbolic_nll.kernel.problem.primitives import family
+from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.kernel.work import spend
 from symbolic_nll.syntax.names import is_bold, without_bold
@@ -32,13 +33,17 @@ from symbolic_nll.syntax.tree import (
 _USUAL_COUNTS = ("n", "N", "m", "M", "K", "T", "d", "D")
 
 
+def may_change(node: Node) -> bool:
+    if isinstance(node, Bind):
+        return len(node.domain) != 2 or not is_plain(node.variable)
+    return isinstance(node, Call) and node.name in ("between", "softmax")
+
+
 class Ranges:
     """Gives every sum two limits. A sum over an unknown finite set runs over its elements."""
 
-    def __init__(
-        self, claim: Node, nodes: list[Node], remarks: list[str], doubts: list[str]
-    ) -> None:
-        self.free, self.remarks, self.doubts = free_names(claim), remarks, doubts
+    def __init__(self, problem: Problem, claim: Node, nodes: list[Node]) -> None:
+        self.free, self.remarks, self.doubts = free_names(claim), problem.remarks, problem.doubts
         self.binders = [node for node in nodes if isinstance(node, Bind)]
         self.indexed = {node.name for node in nodes if isinstance(node, Symbol) and node.sub}
         bars = (node for node in nodes if isinstance(node, Call) and node.name == "abs")

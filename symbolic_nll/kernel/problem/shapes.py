@@ -42,6 +42,11 @@ Typed = tuple[Node, Shape | None]  # no shape for a scalar
 MAX_POWER = 16
 
 
+def unknown_shape(name: str, kind: str) -> Shape:
+    rows = Symbol(f"#d{name}")
+    return rows, ONE if kind == "vector" else rows if kind == "square" else Symbol(f"#d{name}.")
+
+
 class Mismatch(Undecidable):
     """A scalar stands beside an array. `scalar` is the term, which may hold an undeclared array."""
 
