@@ -52,6 +52,19 @@ def point_of(counterexample):
     return point
 
 
+def confirm(claim, example, shown):
+    """The values shown are the oracle's, and they break the relation unless too close to tell."""
+    point = point_of(example)
+    try:
+        difference = gap(claim.left, claim.right, point)
+    except Unsure:
+        return
+    for side, text in ((claim.left, example.left), (claim.right, example.right)):
+        assert float(Fraction(text)) == pytest.approx(float(value(side, point)), 1e-3, 1e-20), shown
+    assert example.left != example.right or claim.op in ("<", ">"), shown
+    assert not difference or not COMPARE[claim.op](difference, 0), shown
+
+
 def check(rng, claim, extras):
     try:
         verdict = decide(claim, [formula(text) for text in (*ASSUMPTIONS, *extras)])
@@ -60,14 +73,8 @@ def check(rng, claim, extras):
         return None
     shown = f"{latex(claim)} under {extras}: {verdict.status}, {verdict.reason}"
     assert REPORT not in verdict.reason, shown
-    if verdict.status is Status.REFUTED and not re.search(r"\.", verdict.counterexample.where):
-        try:
-            difference = gap(claim.left, claim.right, point_of(verdict.counterexample))
-        except (Unsure, NoValue):
-            return verdict
-        close = verdict.counterexample.left[:14] == verdict.counterexample.right[:14]
-        assert close or not difference or not COMPARE[claim.op](difference, 0), shown
-        assert close or difference or claim.op != "=" or "e-" in str(verdict.counterexample), shown
+    if verdict.status is Status.REFUTED and "." not in verdict.counterexample.where:
+        confirm(claim, verdict.counterexample, shown)
     for point in points(rng, extras) if verdict.status in ("proved", "conditional") else ():
         try:
             value(claim.left, point)

@@ -8,7 +8,7 @@ from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.problem.distributions import law
 from symbolic_nll.notes.names import identity, is_constant, is_index, symbols, unknowns
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ZERO, Apply, Node, Pow, Relation, Symbol, free_names, walk
+from symbolic_nll.syntax.tree import ZERO, Node, Pow, Relation, Symbol, free_names, walk
 
 _PER_NAME = 8
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -111,7 +111,7 @@ def _is_lasting(fact: Relation) -> bool:
 
 def _of_parameters(fact: Relation) -> Iterator[Relation]:
     """What a law says of its parameters outlives the variable, which may get another law."""
-    if isinstance(fact.right, Apply) and (known := law(fact.right.function, fact.right.args, [])):
+    if known := law(fact.right, []):
         for each in known.facts(fact.left):
             if isinstance(each, Relation) and fact.left not in walk(each) and not is_constant(each):
                 yield each
