@@ -27,6 +27,7 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
     declare_counts(problem, census.count_symbols(claim, *given))
     nodes = [claim, *(fact for assumption in given for fact in declared.facts(assumption))]
     if declared.averages:
+        randomness.refuse_moving_distributions(claim, given, census.varied)
         problem.random = randomness.random_names(problem, claim, nodes[1:], declared.constants)
         nodes = [*map(randomness.without_measures, nodes)]
     if declared.shapes or arrays.are_used(nodes, census.nodes):

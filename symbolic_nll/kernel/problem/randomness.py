@@ -14,6 +14,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     children,
+    free_names,
     rebuild,
     walk,
 )
@@ -45,6 +46,16 @@ def _names(node: Node, *, enter: bool) -> Iterator[str]:
             yield node.function.name
         for child in node.args if isinstance(node, Apply) else children(node):
             yield from _names(child, enter=enter)
+
+
+def refuse_moving_distributions(claim: Node, assumptions: Sequence[Node], varied: set[str]) -> None:
+    """A derivative or optimum in a parameter of the distribution would move the expectation too."""
+    moments = (n for n in walk(claim) if isinstance(n, Call) and n.name in _MOMENTS)
+    measures = [measure for moment in moments for measure in moment.args[_MOMENTS[moment.name] :]]
+    relations = (a for a in assumptions if isinstance(a, Relation))
+    laws = [a for a in relations if a.op == "sim" or any(map(is_moment, walk(a)))]
+    if moving := varied & {name for each in (*measures, *laws) for name in free_names(each)}:
+        raise Undecidable(f"the distribution itself depends on {readable(min(moving))}")
 
 
 def random_names(

@@ -48,9 +48,11 @@ class Ranges:
         self.indexed = {node.name for node in nodes if isinstance(node, Symbol) and node.sub}
         bars = (node for node in nodes if isinstance(node, Call) and node.name == "abs")
         self.sized = {node.args[0].name for node in bars if is_plain(node.args[0])}  # |D|
+        indices = {b.variable.name for b in self.binders if is_plain(b.variable)}
         self.known: dict[object, tuple[Node, ...]] = {}
         for node in self.binders:
-            if node.kind in ("sum", "prod") and len(node.domain) == 2:
+            bound = any(free_names(end) & indices for end in node.domain)
+            if node.kind in ("sum", "prod") and len(node.domain) == 2 and not bound:
                 for key in _keys(node):
                     self.known.setdefault(key, node.domain)
 
@@ -101,7 +103,7 @@ class Ranges:
         domain = next(
             (self.known[key] for key in keys[: len(node.domain) or None] if key in self.known), None
         )
-        indexes = _only_indexes(variable, node.body)
+        indexes = _only_indexes(variable, node.body) or len(_keys(node)) > 1
         if domain is None:
             counts = [
                 name for name in _USUAL_COUNTS if name in self.free and not node.domain and indexes
@@ -146,7 +148,8 @@ class Ranges:
 
     def _softmax(self, scores: Node, index: Node) -> Node:
         symbols = [node for node in walk(scores) if is_plain(node)]
-        vectors = [s for s in symbols if is_bold(s.name) or s.name in self.indexed] or symbols
+        vectors = [s for s in symbols if is_bold(s.name) or s.name in self.indexed]
+        vectors = vectors or [s for s in symbols if s.name in ("z", "x")] or symbols
         if len(vectors) != 1:
             raise Undecidable("cannot tell which name in softmax is the vector")
         name, j = without_bold(vectors[0].name), fresh("j", free_names(scores) | free_names(index))

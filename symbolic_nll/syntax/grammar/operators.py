@@ -5,6 +5,7 @@ from symbolic_nll.syntax.grammar import arithmetic, statements, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tokens import Token
 from symbolic_nll.syntax.tree import (
+    COMPARISONS,
     INFINITY,
     ONE,
     TWO,
@@ -24,8 +25,10 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     free_names,
+    is_plain,
     multiply,
     parts,
+    subtract,
     walk,
 )
 
@@ -184,8 +187,8 @@ def _sum_or_product(c: Cursor) -> Node:
             indices, domain = [], (low, high)
         case [*indices, Relation("in", index, where)] if not above:
             domain = (where,)
-        case [Relation("!=", index, _)]:
-            indices, proviso = [], below[0]
+        case [Relation("!=" | "<" | ">" | "<=" | ">=", index, other)]:
+            indices, proviso = [other] * _is_summed_too(c, token, other), below[0]
         case [] | [Number()]:
             indices, index = [], _only_index(c, token)
             domain = (*below, above) if below and above else domain
@@ -195,11 +198,25 @@ def _sum_or_product(c: Cursor) -> Node:
     if not all(isinstance(each, Symbol) for each in indices) or symbols.DOTS in indices:
         c.fail("cannot read this range: write it as i=1 below and n above", token)
     body = _summand(c, token.kind, indices[-1], token.start)
-    if proviso:
+    if isinstance(proviso, Relation) and proviso.op[0] == "<":
+        high = proviso.right if proviso.op == "<=" else subtract(proviso.right, ONE)
+        body = Bind(token.kind, indices.pop(), (ONE, high), body)
+    elif proviso:
         body = call("cases", body, proviso, ZERO if token.kind == "sum" else ONE)
     for index in reversed(indices):
         body = Bind(token.kind, index, domain, body)
     return body
+
+
+def _is_summed_too(c: Cursor, token: Token, other: Node) -> bool:
+    r"""`\sum_{i \ne j}` runs over pairs, unless j is named before it or on another side."""
+    first = c.tokens.index(token)
+    last = next(
+        i for i in range(c.position, len(c.tokens)) if c.tokens[i].kind in ("eof", *COMPARISONS)
+    )
+    elsewhere = (each for each in (*c.tokens[:first], *c.tokens[last:]) if each.kind == "name")
+    alone = is_plain(other) and all(each.text != other.name for each in elsewhere)
+    return is_plain(other) and alone != c.flips(token.start, "which indices are summed")
 
 
 def _only_index(c: Cursor, token: Token) -> Symbol:
