@@ -28,15 +28,23 @@ TAILS = [
     ("bernoulli_logit", None, {}, LOGITS),
     ("bernoulli", "sigmoid", {}, LOGITS),
     ("negative_binomial", "log", {"r": 2.5}, LOGITS),
+    ("poisson", "softplus", {}, [*LOGITS, (3.0, -40.0)]),
+    ("bernoulli", "cloglog", {}, [(y, z) for y in (0.0, 1.0) for z in (-800.0, -40.0, 0.2, 5.0)]),
 ]
+INVERSES = {
+    None: lambda z: z,
+    "log": mpmath.exp,
+    "sigmoid": mpmath.sigmoid,
+    "softplus": lambda z: mpmath.log1p(mpmath.exp(z)),
+    "cloglog": lambda z: -mpmath.expm1(-mpmath.exp(z)),
+}
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
 @pytest.mark.parametrize(("name", "link", "parameters", "points"), TAILS)
 def test_the_tails_agree_with_mpmath(name, link, parameters, points, library, array):
     result = nll.derive(name, link=link)
-    model = result.model
-    inverse = {None: lambda z: z, "log": mpmath.exp, "sigmoid": mpmath.sigmoid}[link]
+    model, inverse = result.model, INVERSES[link]
     density = sympy.lambdify(
         [model.label, model.prediction, *model.parameters], model.density, "mpmath"
     )
@@ -90,6 +98,14 @@ def test_values_and_gradients_agree_with_pytorch(name, options, parameters, thei
     )
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(torch.autograd.grad(found, z), torch.autograd.grad(expected, z))
+
+
+@pytest.mark.parametrize(("name", "link"), [("poisson", "softplus"), ("bernoulli", "cloglog")])
+def test_a_far_too_low_output_is_still_pulled_up(name, link):
+    torch = pytest.importorskip("torch")
+    z = torch.tensor([-1e4, -200.0, -40.0, -30.0], requires_grad=True)
+    nll.derive(name, link=link).function("torch")(1, z).sum().backward()
+    assert z.grad.tolist() == pytest.approx([-1] * 4)
 
 
 def test_the_full_nll_is_the_stated_constant_plus_the_stated_multiple_of_pytorchs_loss():

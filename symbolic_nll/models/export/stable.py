@@ -1,6 +1,6 @@
 """Rewrites a formula so that floating point keeps its digits and does not overflow in the tails."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 
@@ -23,12 +23,14 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     add,
     call,
+    number,
     rebuild,
     subtract,
     walk,
 )
 
 _OVERFLOWING = {"exp", "cosh", "gamma", "factorial", "beta", "binomial", "besseli", "det"}
+_FAR = number(40)  # exp(-40) is lost beside 1 in a double, yet a single still holds it
 
 
 def routine(name: str, *args: Node) -> Node:
@@ -88,8 +90,10 @@ def _log(node: Node, family: Family) -> Node:
             return Add((again(inner), call("log", routine(f"i{order}e", again(inner)))))
         case Call("normcdf", (inner,)):
             return routine("logcdf", again(inner))
-        case Call("erfc" | "sigmoid"):
+        case Call("erfc" | "sigmoid" | "softplus" | "log1p"):
             return _log(unfolded(node), family)
+        case Call("log", (Add() as inner,)) if power := _exponent(subtract(inner, ONE), family):
+            return _log_near_zero(lambda t: routine("logaddexp", t, ZERO), power)
         case Call("det", (matrix,)):
             return routine("logdet", matrix)
         case Bind("sum", index, _, Call("exp", (z,))) if z == indexed(family.prediction, (index,)):
@@ -108,6 +112,26 @@ def _may_overflow(node: Node) -> bool:
     return any(isinstance(part, Call) and part.name in _OVERFLOWING for part in walk(node))
 
 
+def _exponent(node: Node, family: Family) -> Node | None:
+    """The logarithm of a positive formula that may underflow."""
+    summands = terms(node)
+    unit = sum(term.coefficient for term in summands if not term.powers)
+    rest = total([term for term in summands if term.powers])
+    fits = unit == 0 and _may_overflow(rest) and sign(rest, family.known) > 0
+    return _log(rest, family) if fits else None
+
+
+def _log_near_zero(function: Callable[[Node], Node], t: Node) -> Node:
+    """log f(t) for an f that tends to exp(t) as t falls, so that far down it is t itself."""
+    beyond = routine("minimum", Add((t, _FAR)), ZERO)
+    return Add((call("log", function(routine("maximum", t, Neg(_FAR)))), beyond))
+
+
+def _gumbel_cdf(t: Node) -> Node:
+    """1 - exp(-exp(t)), held where it is 1 so that its gradient is not 0 times infinity."""
+    return Neg(routine("expm1", Neg(call("exp", routine("minimum", t, _FAR)))))
+
+
 def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:
     others = [term for term in summands if term.powers or abs(term.coefficient) != 1]
     unit = sum(term.coefficient for term in summands if term not in others)
@@ -118,6 +142,8 @@ def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:
             return Add((call("log", TWO), _log(call("normcdf", standard), family)))
         case 1, Neg(Call("normcdf", (inner,))):
             return _log(call("normcdf", negated(inner)), family)
+        case 1, Neg(Call("exp", (inner,))) if power := _exponent(negated(inner), family):
+            return _log_near_zero(_gumbel_cdf, power)
         case 1, Neg(Call("exp", (inner,))):
             return call("log", Neg(routine("expm1", stable(inner, family))))
         case -1, Call("exp", (inner,)):
