@@ -1,8 +1,8 @@
 import re
-import time
 
 import pytest
 
+from symbolic_nll.handout import breaking
 from symbolic_nll.handout.breaking import rows
 from symbolic_nll.handout.emphasis import labelled, with_change_coloured
 from symbolic_nll.handout.mathml import width
@@ -39,12 +39,15 @@ def test_the_rows_read_back_as_the_formula(name):
     assert without_signs == re.sub(r"\\times|\\,|\\(left|right)|\s", "", latex(formula))
 
 
-def test_a_thousand_terms_are_cut_quickly_and_all_fit():
-    formula = parse(" + ".join(f"a_{{{i}}} x^{{{i}}}" for i in range(1000)))
-    start = time.process_time()
-    cut = rows(formula, 30)
-    assert time.process_time() - start < 3
-    assert max(map(width, cut)) <= 30
+def test_ten_times_the_terms_take_ten_times_the_measuring_and_all_fit(monkeypatch):
+    def measured(count):
+        texts = []
+        monkeypatch.setattr(breaking, "width", lambda text: texts.append(text) or width(text))
+        cut = rows(parse(" + ".join(f"a_{{{1000 + i}}} x" for i in range(count))), 30)
+        assert max(map(width, cut)) <= 30
+        return sum(map(len, texts))
+
+    assert 0 < measured(1000) <= 12 * measured(100)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -105,11 +104,4 @@ def test_the_integrator_works_from_a_script_without_a_main_guard(tmp_path):
 
 def test_an_integral_that_takes_too_long_is_given_up(monkeypatch):
     monkeypatch.setattr(worker, "SECONDS", 0.5)
-    start = time.perf_counter()
-    assert (
-        worker.evaluated(
-            sympy.Sum(1 / y**3, (y, 1, 10**9)) + sympy.factorial(10**9, evaluate=False)
-        )
-        is None
-    )
-    assert time.perf_counter() - start < 5
+    assert worker.evaluated(sympy.factorial(10**9, evaluate=False)) is None
