@@ -1,25 +1,20 @@
 """Claims about argmin and argmax, which are sets, and about the optimal value."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
 
 from symbolic_nll.kernel import calculus, enclosures
-from symbolic_nll.kernel.algebra import elementary, identities
-from symbolic_nll.kernel.algebra.masks import NEGATIVE, NONNEGATIVE, POSITIVE
-from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
-from symbolic_nll.kernel.algebra.polynomial import Poly, monomial, total
+from symbolic_nll.kernel.algebra.masks import NEGATIVE, POSITIVE
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.comparison import BUG, Comparison, proved, refuted, undecided
 from symbolic_nll.kernel.line import Objective
+from symbolic_nll.kernel.monotone import defined_throughout, monotone, views
 from symbolic_nll.kernel.ordinary import prove_for_ordinary_values
 from symbolic_nll.kernel.problem.derivatives import derivative
 from symbolic_nll.kernel.problem.primitives import family, shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Proof, Prover, normaliser
 from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
-from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -27,14 +22,10 @@ from symbolic_nll.syntax.tree import (
     OPTIMA,
     TWO,
     ZERO,
-    Add,
     Bind,
     Call,
     Div,
-    Mul,
-    Neg,
     Node,
-    Number,
     Pow,
     Relation,
     Symbol,
@@ -57,76 +48,61 @@ def is_optimum(node: Node) -> bool:
 
 
 def decide(problem: Problem, claim: Relation) -> Verdict:
-    first, second = (
-        (claim.left, claim.right) if is_optimum(claim.left) else (claim.right, claim.left)
-    )
+    first, second = claim.left, claim.right
+    first, second = (first, second) if is_optimum(first) else (second, first)
     assert isinstance(first, Bind)
     if claim.op != "=":
-        return undecided("an optimum can only be compared by =")
-    if isinstance(first.variable, Pow) and not is_optimum(second):
+        raise Undecidable("an optimum can only be compared by =")
+    other = _aligned(problem, first, second) if is_optimum(second) else None
+    if other is None and isinstance(first.variable, Pow):
         problem, first = _in_the_square(problem, first, first.variable)
-    variables = [v.base if isinstance(v, Pow) else v for v in parts(first.variable, "tuple")]
-    names = {variable.name for variable in variables if is_plain(variable)}
-    if len(names) < len(variables):
-        return undecided("the variable of an optimum must be a name without an index")
-    stems = names | {*map(without_bold, names)}
-    entries = [
-        n for n in walk(claim) if isinstance(n, Symbol) and n.name in stems and not is_plain(n)
-    ]
-    names |= {name for entry in entries for name in (entry.name, family(entry))}
-    both = isinstance(second, Bind) and is_optimum(second)
-    if isinstance(second, Bind) and both and second.variable != first.variable:
-        if (
-            not is_plain(first.variable)
-            or not is_plain(second.variable)
-            or names & free_names(second)
-            or any(
-                free_names(fact) & (names | free_names(second.variable)) for fact in problem.facts
-            )
-        ):
-            return undecided("the two optima are over different variables")
-        renamed: dict[Node, Node] = {second.variable: first.variable}
-        second = Bind(
-            second.kind,
-            first.variable,
-            tuple(substitute(d, renamed) for d in second.domain),
-            substitute(second.body, renamed),
-        )
-    if isinstance(second, Bind) and both and second.domain != first.domain:
-        if not (problem.lenient and not (first.domain and second.domain)):
-            return undecided("the two optima are over different sets")
-        first = replace(first, domain=first.domain or second.domain)
-    limits = [part for condition in first.domain for part in parts(condition, "and")]
+    names, optima = _names(first, claim), [first, *filter(None, [other])]
+    if not all(free_names(optimum.body) & names for optimum in optima):
+        shown_as = plain(first.variable)
+        raise Undecidable(f"an objective shows no dependence on {shown_as}; define what does")
+    limits = [part for each in (other or first).domain for part in parts(each, "and")]
     known = [fact for fact in limits if not (isinstance(fact, Relation) and fact.op == "in")]
-    problem = replace(problem, facts=[*problem.facts, *known])
-    objectives = [
-        Objective(side.body, 1 if side.kind.endswith("min") else -1)
-        for side in (first, second)
-        if isinstance(side, Bind) and is_optimum(side)
-    ]
-    for objective in objectives:
-        if not free_names(objective.body) & names:
-            listed = ", ".join(map(plain, variables))
-            return undecided(
-                f"an objective shows no dependence on {listed}; define the names that depend on it"
-            )
-    any_set = len(known) < len(limits)
-    if not both:
-        if any_set or entries or not is_plain(first.variable) or names & free_names(second):
-            return undecided("an optimum is only found over one real variable")
+    problem, any_set = replace(problem, facts=[*problem.facts, *known]), known != limits
+    objectives = [Objective(each.body, 1 if "min" in each.kind else -1) for each in optima]
+    if other is None:
+        if any_set or len(names) > 1 or names & free_names(second):
+            raise Undecidable("an optimum is only found over one real variable")
         return _attained(problem, first, objectives[0], second)
+    if all(optimum.kind.startswith("arg") for optimum in optima):
+        return _same_optimisers(problem, names, objectives, any_set)
+    if first.kind == other.kind:
+        verdict = Comparison(problem, Relation("=", first.body, other.body)).verdict()
+        if verdict.status is Status.PROVED:
+            return verdict
+    raise Undecidable("two optimal values are only compared through equal objectives")
+
+
+def _names(optimum: Bind, claim: Relation) -> set[str]:
+    """The variables, with the families of their entries: theta_j moves with theta."""
+    variables = [v.base if isinstance(v, Pow) else v for v in parts(optimum.variable, "tuple")]
+    if not all(map(is_plain, variables)):
+        raise Undecidable("the variable of an optimum must be a name without an index")
+    names = {*map(family, variables)}
+    stems = names | {*map(without_bold, names)}
+    symbols = (node for node in walk(claim) if isinstance(node, Symbol) and not is_plain(node))
+    return names | {name for s in symbols if s.name in stems for name in (s.name, family(s))}
+
+
+def _aligned(problem: Problem, first: Bind, second: Node) -> Bind:
+    """The second optimum in the variable of the first, over the set that they share."""
     assert isinstance(second, Bind)
-    if not (first.kind.startswith("arg") and second.kind.startswith("arg")):
-        same = (
-            first.kind == second.kind
-            and Comparison(problem, Relation("=", first.body, second.body)).verdict()
-        )
-        return (
-            same
-            if same
-            else undecided("two optimal values are only compared through equal objectives")
-        )
-    return _same_optimisers(problem, names, objectives, any_set)
+    domain, body = second.domain, second.body
+    if second.variable != first.variable:
+        names = free_names(first.variable) | free_names(second.variable)
+        tied = any(free_names(node) & names for node in (second, *problem.facts))
+        if tied or not (is_plain(first.variable) and is_plain(second.variable)):
+            raise Undecidable("the two optima are over different variables")
+        renamed: dict[Node, Node] = {second.variable: first.variable}
+        domain, body = tuple(substitute(d, renamed) for d in domain), substitute(body, renamed)
+    omitted = problem.lenient and not (domain and first.domain)
+    if domain != first.domain and not omitted:
+        raise Undecidable("the two optima are over different sets")
+    return Bind(second.kind, first.variable, domain or first.domain, body)
 
 
 def _in_the_square(problem: Problem, optimum: Bind, square: Pow) -> tuple[Problem, Bind]:
@@ -147,11 +123,11 @@ def _same_optimisers(
 ) -> Verdict:
     obstacle = "neither objective is shown to be an increasing function of the other"
     try:
-        proof = _monotone(problem, names, objectives)
+        proof = monotone(problem, names, objectives)
     except Undecidable as error:
         obstacle, proof = str(error), None
     if proof is None and problem.lenient:
-        proof = prove_for_ordinary_values(problem, lambda each: _monotone(each, names, objectives))
+        proof = prove_for_ordinary_values(problem, lambda each: monotone(each, names, objectives))
     if proof:
         agreement = enclosures.same_order(problem, names, objectives)
         if agreement is None:
@@ -164,120 +140,6 @@ def _same_optimisers(
         problem,
         Verdict(Status.REFUTED, "a point is optimal for one side only", counterexample=example),
     )
-
-
-def _defined_throughout(nf: Normaliser, names: set[str], bodies: list[Node]) -> list[Poly]:
-    """The objectives' values. What they need of the parameters is assumed or listed, as usual."""
-    values, needed = [], dict[Node, None]()
-    for body in bodies * 2:
-        nf.conditions = {}
-        with nf.under(Mode.CHECK):
-            values.append(nf.value(body))
-        for condition in nf.conditions:
-            if free_names(condition) & names and not nf.problem.lenient:
-                raise Undecidable(
-                    "an objective may be undefined for some candidates; "
-                    f"assume {plain(shown(condition))}"
-                )
-            if body is not bodies[0] or free_names(condition) & names:
-                needed[condition] = None
-        if len(values) == len(bodies) and not nf.news:
-            break
-    nf.conditions = needed
-    return values[-len(bodies) :]
-
-
-def _monotone(problem: Problem, names: set[str], objectives: list[Objective]) -> Proof | None:
-    nf = normaliser(replace(problem, may_add_conditions=False))
-    try:
-        _defined_throughout(nf, names, [objective.body for objective in objectives])
-        pairs = _in_turn(*(_views(nf, names, objective) for objective in objectives))
-        if any(_is_rescaled(nf, names, a, b) for a, b in pairs):
-            return Proof(
-                "each objective is a strictly monotone function of the other", (*nf.conditions,)
-            )
-    except (Contradiction, Undefined):
-        pass
-    return None
-
-
-def _in_turn(firsts: Iterator[Poly], seconds: Iterator[Poly]) -> Iterator[tuple[Poly, Poly]]:
-    """Every pair, with the early members of both before the later, which cost more."""
-    ours: list[Poly] = []
-    theirs: list[Poly] = []
-    for a, b in zip_longest(firsts, seconds):
-        if a is not None:
-            ours.append(a)
-            yield from ((a, other) for other in theirs)
-        if b is not None:
-            theirs.append(b)
-            yield from ((other, b) for other in ours)
-
-
-def _views(nf: Normaliser, names: set[str], objective: Objective) -> Iterator[Poly]:
-    """Functions with the same minimisers: with outer layers peeled off, then logged or squared."""
-    node, side = objective.body, objective.side
-    while node is not None:
-        value = nf.quietly(node)
-        yield value * side
-        if (
-            not isinstance(node, Add | Neg)
-            and len(value.terms) <= 8
-            and nf.facts.has(value, POSITIVE)
-        ):
-            yield elementary.log(nf, value) * side
-        if isinstance(node, Call) and node.name == "abs":
-            yield value * value * side
-        inner, direction = _peeled(nf, names, node)
-        if not direction:
-            return
-        node, side = inner, side * direction
-
-
-def _peeled(nf: Normaliser, names: set[str], node: Node) -> tuple[Node, int]:
-    """The one operand that varies, and whether the node rises (1) or falls (-1) with it; else 0."""
-
-    def sign(operand: Node) -> int:
-        return {POSITIVE: 1, NEGATIVE: -1}.get(nf.facts.signs(nf.quietly(operand)), 0)
-
-    def varies(operand: Node) -> bool:
-        return bool(free_names(operand) & names)
-
-    match node:
-        case Neg(inner):
-            return inner, -1
-        case Add(operands) | Mul(operands) if len(moving := [*filter(varies, operands)]) == 1:
-            fixed = Mul((ONE, *(each for each in operands if not varies(each))))
-            return moving[0], 1 if isinstance(node, Add) else sign(fixed)
-        case Div(top, bottom) if not varies(bottom):
-            return top, sign(bottom)
-        case Div(top, bottom) if not varies(top):
-            return bottom, -sign(top) * (sign(bottom) > 0)
-        case Pow(base, exponent) if not varies(exponent):
-            odd = isinstance(exponent, Number) and exponent.value % 2 == 1
-            return base, sign(exponent) * (odd or nf.facts.has(nf.quietly(base), NONNEGATIVE))
-        case Pow(base, exponent) if not varies(base) and sign(base) > 0:
-            return exponent, sign(Add((base, Neg(ONE))))
-        case Call("abs", (inner,)):
-            return inner, elementary.orientation(nf, nf.quietly(inner))
-        case Call(name, (inner,)) if name in FUNCTIONS and FUNCTIONS[name].increasing:
-            return inner, 1
-    return node, 0
-
-
-def _is_rescaled(nf: Normaliser, names: set[str], a: Poly, b: Poly) -> bool:
-    """Whether a = c b + d, with c > 0 and d free of the variables."""
-    ours, theirs = (
-        {m: c for m, c in each.collect(lambda atom: atom.free & names).items() if m}
-        for each in (a, b)
-    )
-    for m in [m for m in theirs if m in ours][:2]:
-        c = nf.divide(ours[m], theirs[m])
-        rest = (a - b * c).collect(lambda atom: atom.free & names)
-        moving = total(coefficient * monomial(m) for m, coefficient in rest.items() if m)
-        if identities.vanishes(nf, moving) and nf.facts.has(c, POSITIVE):
-            return True
-    return False
 
 
 def _attained(problem: Problem, optimum: Bind, objective: Objective, other: Node) -> Verdict:
@@ -325,9 +187,9 @@ def _only_optimiser(
 ) -> tuple[Node, Proof | None]:
     nf, name = normaliser(replace(problem, may_add_conditions=False)), variable.name
     try:
-        (value,) = _defined_throughout(nf, {name}, [objective.body])
+        (value,) = defined_throughout(nf, {name}, [objective.body])
         x = nf.quietly(variable).atom
-        for view in _views(nf, {name}, objective) if x is not None and value else ():
+        for view in views(nf, {name}, objective) if x is not None and value else ():
             assert x is not None
             if not calculus.is_smooth(view, name):
                 continue

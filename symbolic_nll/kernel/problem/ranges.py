@@ -96,41 +96,33 @@ class Ranges:
 
     def _implied(self, node: Node, variable: Symbol) -> Node:
         assert isinstance(node, Bind)
-        if any(not is_plain(where) for where in node.domain):
+        if not all(map(is_plain, node.domain)):
             raise Undecidable(f"cannot tell what {plain(variable)} runs over")
-        keys = [*node.domain, variable] if node.domain else _keys(node)
-        sized = any(free_names(where) & self.sized for where in node.domain)
-        domain = next(
-            (self.known[key] for key in keys[: len(node.domain) or None] if key in self.known), None
-        )
-        indexes = _only_indexes(variable, node.body) or len(_keys(node)) > 1
-        if domain is None:
-            counts = [
-                name for name in _USUAL_COUNTS if name in self.free and not node.domain and indexes
-            ]
-            own = variable.name.upper()
-            count = own if own in counts else counts[0] if counts and variable.name in "ij" else ""
-            if count:
-                self.remarks.append(f"{variable.name} is taken to run from 1 to {count}")
-            if len(counts) > bool(count) or sized:
-                self.doubts.append(f"the range of {variable.name} is not written")
-            named = [
-                b.domain[0]
-                for b in self.binders
-                if b.variable == variable and len(b.domain) == 1 and is_plain(b.domain[0])
-            ]
-            keys += named[:1]
-            domain = next(
-                (self.known[key] for key in named[:1] if key in self.known),
-                (ONE, Symbol(count or f"#n{len(self.known)}")),
-            )
+        indexes = len(_keys(node)) > 1 or _only_indexes(variable, node.body)
+        twins = (b.domain for b in self.binders if b.variable == variable and len(b.domain) == 1)
+        sets = node.domain or next(twins, ())  # a bare x runs over the set that x does elsewhere
+        keys = [*sets] if node.domain else [*_keys(node), *sets]
+        domain = next((self.known[key] for key in keys if key in self.known), None)
+        domain = domain or (ONE, self._count(variable, guess=indexes and not sets))
+        if any(free_names(each) & self.sized for each in sets):
+            self.doubts.append(f"the size of {plain(sets[0])} is not tied to the sum over it")
         for key in keys:
             self.known.setdefault(key, domain)
-        body = node.body
-        if not indexes and isinstance(domain[1], Symbol) and domain[1].name[0] == "#":
-            element = Symbol(f"#e{domain[1].name[2:]}", (variable,))
-            body = substitute(body, {variable: element})
+        body, size = node.body, family(domain[1])
+        if not indexes and size.startswith("#n"):
+            body = substitute(body, {variable: Symbol(f"#e{size[2:]}", (variable,))})
         return Bind(node.kind, variable, domain, body)
+
+    def _count(self, index: Symbol, *, guess: bool) -> Symbol:
+        """The letter of the claim that is likely the number of terms, or else a new one."""
+        counts = [name for name in _USUAL_COUNTS if name in self.free] if guess else []
+        own = index.name.upper()
+        count = own if own in counts else counts[0] if counts and index.name in "ij" else ""
+        if count:
+            self.remarks.append(f"{index.name} is taken to run from 1 to {count}")
+        if len(counts) > bool(count):
+            self.doubts.append(f"the range of {index.name} is not written")
+        return Symbol(count or f"#n{len(self.known)}")
 
     def _variable(self, node: Call) -> Symbol:
         """The variable of `[F]_a^b`: that of an integral or limit nearby, or else x."""

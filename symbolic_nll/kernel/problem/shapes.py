@@ -40,6 +40,7 @@ from symbolic_nll.syntax.tree import (
 Shape = tuple[Node, Node]
 Typed = tuple[Node, Shape | None]  # no shape for a scalar
 MAX_POWER = 16
+_EUCLIDEAN: tuple[list[Node], ...] = [], [TWO], [Symbol("F")]
 
 
 def unknown_shape(name: str, kind: str) -> Shape:
@@ -116,31 +117,8 @@ class Shapes:
             case Add(terms):
                 values, shape = self._alike(terms)
                 return Add(values), shape
-            case Relation("=", Derivative(Derivative(_, w) as slope, same), right) if (
-                w == same and (shape := self._typed(w)[1]) and shape[1] == ONE
-            ):
-                # A Hessian is known by what it does to any vector v.
-                v = call("array", Symbol(r"\mathbf{v}_{\mathrm{any}}"), *shape)
-                self.shapes[family(v.args[0])] = shape
-                value, own = self._typed(right)
-                if own is None:
-                    raise Mismatch(right, (shape[0], shape[0]))
-                self._unify(own[0], shape[0])
-                times_v = self._chained([(value, own), (v, shape)])[0]
-                return Relation(
-                    "=", call("along", self._typed(slope)[0], self._typed(w)[0], v), times_v
-                ), None
-            case Relation("=", Bind("argmin" | "argmax", Symbol() as w) as left, right) if (
-                not isinstance(right, Bind)
-            ):
-                return Relation("=", self._typed(left)[0], self._alike((w, right))[0][1]), None
-            case Relation(op, left, right):
-                return Relation(op, *self._alike((left, right))[0]) if op in (
-                    "=",
-                    "!=",
-                ) else Relation(
-                    op, self._scalar(left), right if op in ("in", "is") else self._scalar(right)
-                ), None
+            case Relation():
+                return self._relation(node), None
             case Neg(operand):
                 value, shape = self._typed(operand)
                 return Neg(value), shape
@@ -151,30 +129,48 @@ class Shapes:
                 return (
                     call("scaled", Div(ONE, below), value) if shape else Div(value, below)
                 ), shape
-            case Pow(Call("norm", (inner, *order)), Number(power)) if power % 2 == 0 and order in (
-                [],
-                [TWO],
-                [Symbol("F")],
+            case Pow(Call("norm", (inner, *order)), Number(power)) if (
+                power % 2 == 0 and order in _EUCLIDEAN
             ):
                 return Pow(self._squared_norm(inner, order), number(power / 2)), None
             case Pow(base, exponent):
                 return self._power(node, self._typed(base), exponent)
             case Derivative(body, variable):
-                (value, shape), (by, by_shape) = self._typed(body), self._typed(variable)
-                if shape and by_shape:
-                    raise Undecidable(
-                        "the layout of a derivative of a vector by a vector is not fixed"
-                    )
-                return (
-                    (call("operator", Derivative(value, by), *by_shape), by_shape)
-                    if by_shape
-                    else (Derivative(value, by), shape)
-                )
+                return _derivative(self._typed(body), self._typed(variable))
             case Bind():
                 return self._bound(node)
             case Call(name, args):
                 return self._call(node, name, args)
         return node, None
+
+    def _relation(self, node: Relation) -> Node:
+        match node.op, node.left, node.right:
+            case "=", Derivative(Derivative(_, w) as slope, v), right if (
+                w == v and self._typed(w)[1]
+            ):
+                return self._hessian(slope, w, right)
+            case "=", Bind("argmin" | "argmax", Symbol() as w), right if not isinstance(
+                right, Bind
+            ):
+                return Relation("=", self._typed(node.left)[0], self._alike((w, right))[0][1])
+            case "=" | "!=", left, right:
+                return Relation(node.op, *self._alike((left, right))[0])
+            case "in" | "is", left, right:
+                return Relation(node.op, self._typed(left)[0], right)
+        return rebuild(node, self._scalar)
+
+    def _hessian(self, slope: Node, variable: Node, claimed: Node) -> Node:
+        """A Hessian is known by what it does to any vector v."""
+        (w, shape), (value, own) = self._typed(variable), self._typed(claimed)
+        if shape is None or shape[1] != ONE:
+            raise Undecidable("a second derivative by a matrix has no fixed layout")
+        if own is None:
+            raise Mismatch(claimed, (shape[0], shape[0]))
+        self._unify(own[0], shape[0])
+        v = call("array", Symbol(r"\mathbf{v}_{\mathrm{any}}"), *shape)
+        self.shapes[family(v.args[0])] = shape
+        times_v = self._chained([(value, own), (v, shape)])[0]
+        return Relation("=", call("along", self._typed(slope)[0], w, v), times_v)
 
     def _name(self, node: Symbol | Apply) -> Typed:
         head = node.function if isinstance(node, Apply) else node
@@ -323,7 +319,7 @@ class Shapes:
                 return call(name, self._square(typed)) if typed[1] else typed[0], None
             case "abs", (inner,) if shape := self._typed(inner)[1]:
                 return self._typed(call("norm" if ONE in shape else "det", inner))
-            case "norm", (inner, *order) if order in ([], [TWO], [Symbol("F")]):
+            case "norm", (inner, *order) if order in _EUCLIDEAN:
                 return call("sqrt", call("abs", self._squared_norm(inner, order))), None
             case "norm", (inner, order_of):
                 return self._norm(inner, order_of), None
@@ -369,6 +365,13 @@ class Shapes:
         if order == INFINITY:
             return Bind("max", i, (ONE, shape[0]), size)
         return Pow(Bind("sum", i, (ONE, shape[0]), Pow(size, order)), Div(ONE, order))
+
+
+def _derivative(body: Typed, variable: Typed) -> Typed:
+    if body[1] and variable[1]:
+        raise Undecidable("the layout of a derivative of a vector by a vector is not fixed")
+    node = Derivative(body[0], variable[0])
+    return (call("operator", node, *variable[1]), variable[1]) if variable[1] else (node, body[1])
 
 
 def _transposed(typed: Typed) -> Typed:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from symbolic_nll.syntax.grammar import ellipses, operators, statements, symbols
+from symbolic_nll.syntax.grammar import calculus, ellipses, operators, statements, sums, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tokens import Token, is_latex
 from symbolic_nll.syntax.tree import (
@@ -92,7 +92,7 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
     r"""A run of factors. It ends at token `stop`, or where `index` is bound again."""
     dotted: list[Node] = []
     run, depth = [factor(c)], c.depth
-    while c.position != stop and not (index and operators.rebinds(c, index)):
+    while c.position != stop and not (index and sums.rebinds(c, index)):
         marked = c.kind() in ("*", "times", "cdot")
         if c.kind(marked) == "dots":
             c.position += marked
@@ -131,7 +131,7 @@ def starts_factor(c: Cursor) -> bool:
     kind = c.kind()
     if kind not in _STARTS or kind in c.closers:
         return False
-    if "dx" in c.closers and operators.at_differential(c):
+    if "dx" in c.closers and calculus.at_differential(c):
         return False
     return kind not in ("|", "‖") or (c.kind(1) != "_" and _bar_opens(c))
 
@@ -268,7 +268,7 @@ def _primary(c: Cursor) -> Node:
     if kind in _FENCES:
         return _fenced(c)
     if kind == "frac":
-        return operators.derivative(c) or _two_arguments(c, c.advance())
+        return calculus.derivative(c) or _two_arguments(c, c.advance())
     if kind == "binom":
         return _two_arguments(c, c.advance())
     if c.accept("sqrt"):
