@@ -219,11 +219,55 @@ class TestComments:
         "Thus the boundary is $$(x - a)^2 + 1 = (x + a)^2 + 1$$",
         r"$$P = \frac13 = 33\%$$",
         r"$$A = \int (x+1) dx = \frac{(x+1)^2}{2} = \frac{x^2}{2} + x$$",
+        r"For a unit vector, $$T = u^T x - 2 u^T y + u^T y u^T u = u^T x - u^T y$$",
+        r"$$T = u^T u + 2 u^T v + v^T v = u^T u + v^T v$$",
+        "For a fair coin, $$V = p(1-p) + p = p^2 + p$$",
+        "$$V = p(1-p) + p = p^2 + p$$ as the coin is fair.",
+        r"By its defining equation, $$T = c \cdot c^2 = c (c + 1) + 0$$",
+        r"Replacing $t$ by $-t$, $$M = e^{mt + t^2} = e^{-mt + t^2}$$",
         r"Dropping constants, $$L = \log(2\pi) + x^2 = x^2$$",
     ],
 )
 def test_what_is_false_as_read_but_not_as_meant_raises_no_alarm(statuses, text):
     assert set(statuses(text).split()) & {"refuted", "unread"} == set()
+
+
+def test_a_member_between_two_equal_ones_is_wrong_whatever_the_words_say(statuses):
+    text = "For a fair coin, $$V = p(1-p) = p + p^2 = p - p^2$$"
+    assert statuses(text).startswith("definition refuted")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"p(x, y) = p(y \mid x) p(x)",
+        r"p(a \mid y, m) = \frac{p(y \mid a, m) p(a \mid m)}{p(y \mid m)}",
+        r"p(y) = \int p(y \mid z) p(z) dz",
+        r"\sum_{x \in \mathcal X} P(X = x \mid Y = y) = 1",
+        r"\sum_x \sum_y p(x, y) \log p(y) = \sum_y p(y) \log p(y)",
+        r"\prod_{i=1}^n e^{-y_i} \cdot c = c e^{-\sum_{i=1}^n y_i}",
+        r"2 \det(cA) = 2 c^n \det(A)",
+    ],
+)
+def test_what_holds_in_a_customary_reading_is_conditional(statuses, claim):
+    assert statuses(f"$${claim}$$") == "conditional"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"2 p(x \mid y) = 2 p(y \mid x)",
+        r"2 p(x, y) = 2 p(y, x)",
+        r"p(x' \mid x) p(x) = p(x \mid x') p(x')",
+        r"p(j \mid i) p(i) = p(i \mid j) p(j)",
+        r"\sum_y p(x \mid y) = p(x)",
+        r"2 \int_A p(x) dx = 2",
+        r"\int_0^1 p(x, y) dx = p(y)",
+        r"\sum_x x p(x, y) = x p(y)",
+    ],
+)
+def test_the_rules_of_probability_prove_no_more_than_they_should(statuses, claim):
+    assert statuses(f"$${claim}$$") == "undecided"
 
 
 def test_integrals_with_no_closed_form_are_compared_by_their_integrands(statuses):
@@ -239,7 +283,7 @@ def test_a_variable_hidden_past_the_depth_limit_is_still_not_a_constant(statuses
 
 
 def test_a_fault_of_ours_costs_one_step_and_says_so(write, monkeypatch):
-    monkeypatch.setattr("symbolic_nll.notes.knowledge.context.provable", lambda *_: 1 / 0)
+    monkeypatch.setattr("symbolic_nll.notes.knowledge.context.Unfolding", lambda *_: 1 / 0)
     (step,) = nll.check(write("$$2a = a + a$$")).steps
     assert step.status == "undecided"
     assert "please report" in step.verdict.reason

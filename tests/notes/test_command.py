@@ -1,8 +1,8 @@
+import cProfile
 import json
 import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -131,11 +131,14 @@ def test_correct_pages_in_several_styles_are_mostly_proved_with_no_alarm(page):
     assert counts["proved"] >= counts["undecided"] + counts["unread"]
 
 
-def test_time_is_linear_in_the_number_of_definitions(write):
-    def seconds(count):
+def test_work_is_linear_in_the_number_of_definitions(write):
+    def calls(count):
         lines = (f"$$a_{{{k + 1}}} = a_{{{k}}} + x = x + a_{{{k}}}$$\n" for k in range(count))
-        path, start = write("".join(lines)), time.process_time()
-        assert nll.check(path).summary["proved"] == count
-        return time.process_time() - start
+        path = write("".join(lines))
+        with cProfile.Profile() as profile:
+            assert nll.check(path).summary["proved"] == count
+        return sum(function.callcount for function in profile.getstats())
 
-    assert seconds(200) < 20 * seconds(25)
+    calls(1)  # imports and tables are loaded once
+    small, medium, large = map(calls, (20, 40, 80))
+    assert large - medium < 2.2 * (medium - small)

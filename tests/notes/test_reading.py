@@ -1,5 +1,6 @@
 import json
-import time
+import subprocess
+import sys
 
 import pytest
 
@@ -149,11 +150,12 @@ def test_a_file_past_the_limit_is_refused(write):
     assert "larger than" in nll.check(write(" " * (documents.MAX_BYTES + 1))).errors[0]
 
 
-@pytest.mark.parametrize("name", ["n.md", "n.tex"])
-@pytest.mark.parametrize(
-    "piece", ["$", "$$ a\n", r"\[", r"\(", "{", "`", "<!--", r"\text{", r"\abs{", " "]
-)
-def test_unclosed_marks_by_the_thousand_are_read_quickly(write, name, piece):
-    start = time.process_time()
-    nll.check(write("$$ x = " + piece * 5000 + "y $$" + piece * 5000, name))
-    assert time.process_time() - start < 10
+@pytest.mark.parametrize("suffix", ["md", "tex"])
+def test_unclosed_marks_by_the_thousand_do_not_hang_the_reader(write, suffix):
+    pieces = ["$", "$$ a\n", r"\[", r"\(", "{", "`", "<!--", r"\text{", r"\abs{", " "]
+    for number, piece in enumerate(pieces):
+        write("$$ x = " + piece * 5000 + "y $$" + piece * 5000, f"{number}.{suffix}")
+    command = [sys.executable, "-m", "symbolic_nll", "check", "--format", "json", "."]
+    run = subprocess.run(command, capture_output=True, check=False, timeout=120)
+    report = json.loads(run.stdout)
+    assert report["summary"]["files"] + len(report["errors"]) == len(pieces)

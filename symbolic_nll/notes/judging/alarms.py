@@ -27,6 +27,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Relation,
     Symbol,
+    add,
     call,
     children,
     rebuild,
@@ -46,6 +47,7 @@ class Suspect:
     standing: Standing
     ties: Sequence[frozenset[Node]] = ()  # the unknowns of each premise in force
     loose: bool = False  # constants or small terms may be being dropped
+    restricted: bool = False  # the words name a special case
     is_bridged: Callable[[], bool] = lambda: False  # the next link leads back to its left side
 
     def verdict(self) -> Verdict:
@@ -74,6 +76,9 @@ class Suspect:
         self, candidates: Collection[Attempt], refuted: Attempt, refutation: Verdict
     ) -> tuple[Hint | None, str | None]:
         """The likely slip, if one is found; and why there may be none after all."""
+        if self.restricted and not self.is_bridged():
+            unsure = "false in general, but the words name a special case; assume it"
+            return None, next(doubts.of_custom(refuted, refutation), unsure)
         if hint := self._slip(candidates, signs=True):
             return hint, None
         if doubt := self._unless(refuted, refutation):
@@ -114,7 +119,7 @@ class Suspect:
 
     def _needs_an_edit(self, attempt: Attempt) -> str | None:
         """Why a counterexample alone is not enough here."""
-        if self.standing is not Standing.CLAIM:
+        if self.standing is not Standing.CLAIM and not self.is_bridged():
             return "not true for all values; if it is a premise or a new case, assume or define it"
         if attempt is not fullest(self.attempts):
             return "false as written, but not decided once its names are unfolded"
@@ -122,6 +127,8 @@ class Suspect:
             return attempt.verdict.reason
         if self.is_bridged():
             return None
+        if lost := doubts.lost_terms(attempt.tree):
+            return f"holds if {plain(add(lost))} = 0; if that is meant, assume it"
         names = unknowns(attempt.tree)
         if any(tie & names and len(tie - names) < 2 for tie in self.ties):
             return "false unless an earlier equation ties its unknowns together; assume that one"

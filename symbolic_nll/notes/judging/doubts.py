@@ -1,5 +1,6 @@
 """Reasons why a link that has a counterexample may be right all the same. Each is said in words."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -9,7 +10,6 @@ from symbolic_nll.kernel.verdict import Verdict
 from symbolic_nll.notes.knowledge import conventions
 from symbolic_nll.notes.knowledge.context import Attempt
 from symbolic_nll.notes.names import (
-    factors,
     identity,
     is_constant,
     is_index,
@@ -34,7 +34,6 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     children,
-    free_names,
     walk,
 )
 
@@ -89,9 +88,8 @@ def _assuming(attempt: Attempt, options: Iterable[list[Relation]]) -> Iterator[s
 
 def of_special_names(tree: Relation) -> Iterator[str]:
     """Densities, moments, estimates and the like have more properties than could be tried."""
-    for product in (n for n in walk(tree) if isinstance(n, Bind) and n.kind == "prod"):
-        if not free_names(product.variable) <= free_names(factors(product.body)[-1]):
-            yield "false as read, but it is not clear where a product ends; add brackets"
+    if conventions.with_short_products(tree) != tree:
+        yield "false as read, but it is not clear where a product ends; add brackets"
     summands = (
         n for s in walk(tree) if isinstance(s, Bind) and s.kind == "sum" for n in walk(s.body)
     )
@@ -104,6 +102,15 @@ def of_special_names(tree: Relation) -> Iterator[str]:
     functions = [node.function for node in moved if not all(map(_is_fixed, node.args))]
     for node in (*sorted(functions, key=repr), *_special(tree)):
         yield f"false for an arbitrary {plain(node)}; define it, or assume what is known of it"
+
+
+def lost_terms(tree: Relation) -> list[Node]:
+    """The terms that vanish, if the right side is the left without them."""
+    before, after = (
+        Counter(side.terms if isinstance(side, Add) else [side]) for side in children(tree)
+    )
+    lost = [*(before - after).elements()]
+    return lost if after <= before and not all(map(is_constant, lost)) else []
 
 
 def applications(tree: Node) -> set[Apply]:

@@ -6,6 +6,7 @@ under something said in passing, or be a slip. These are tried in that order.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.judging.alarms import Suspect
@@ -14,6 +15,7 @@ from symbolic_nll.notes.knowledge import conventions
 from symbolic_nll.notes.knowledge.context import AS_WRITTEN, Attempt, holds, proof, resting_on
 from symbolic_nll.notes.knowledge.definitions import SURE, UNSURE, Definition, Form
 from symbolic_nll.notes.knowledge.equations import Equation
+from symbolic_nll.notes.knowledge.probability import in_joint_terms
 from symbolic_nll.notes.names import (
     is_collection,
     is_constant,
@@ -29,6 +31,10 @@ from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol, children, walk
 
 PREMISE = Verdict(Status.DEFINITION, "a premise")
+_READINGS = (
+    (in_joint_terms, "the probabilities are those of one joint distribution"),
+    (conventions.with_short_products, "a product ends at its last factor with the index"),
+)
 
 
 class Equality:
@@ -108,7 +114,10 @@ class Equality:
             return followed
         if identity and self.at.opens and identity.way is not AS_WRITTEN:
             self._stand(defines=True, footing=identity.verdict)
-        return identity.verdict if identity else self._supposed()
+        if identity:
+            return identity.verdict
+        read = _read_otherwise(attempts)
+        return self._supposed() if read is None else read
 
     def _followed(self) -> Verdict | None:
         """The verdict if this follows from an earlier equation."""
@@ -144,6 +153,7 @@ class Equality:
             ([*conventions.means(tree)], self.context.speaks_of_means),
             ([fact for fact, _ in values], all(displayed for _, displayed in values)),
             ([*self.context.lapsed(tree)], False),
+            *((sizes, False) for sizes in conventions.dimensions(tree, self.context.shapes)),
         )
         for facts, stated in suppositions:
             if facts and (found := proof([Attempt(self.context, tree).supposing(facts)])):
@@ -248,9 +258,10 @@ class Equality:
 
     def _suspect(self, attempts: Sequence[Attempt], standing: Standing) -> Suspect:
         ties = self.equations.ties(self.statement.block)
-        loose = self.at.is_loose
-        return Suspect(self.at.reading, attempts, standing, ties, loose, self._is_bridged)
+        words = self.at.is_loose, self.at.is_restricted
+        return Suspect(self.at.reading, attempts, standing, ties, *words, lambda: self._is_bridged)
 
+    @cached_property
     def _is_bridged(self) -> bool:
         """Whether the member on the right is all that stands between two equal ones."""
         following = [link.claim for link in self.at.links[self.at.position + 1 :][:1] if link.claim]
@@ -286,3 +297,13 @@ class Equality:
 
     def _stand(self, *, defines: bool = False, footing: Verdict | None = None) -> None:
         self.equations.recent.append(replace(self._equation(), defines=defines, footing=footing))
+
+
+def _read_otherwise(attempts: Sequence[Attempt]) -> Verdict | None:
+    """The verdict if the claim is proved once its notation is taken as statisticians use it."""
+    for reading, words in _READINGS:
+        trees = ((attempt, reading(attempt.tree)) for attempt in attempts)
+        if found := proof([replace(each, tree=tree) for each, tree in trees if tree != each.tree]):
+            conditions = (rf"\text{{{words}}}", *found.verdict.conditions)
+            return Verdict(Status.CONDITIONAL, f"if {words}, {found.verdict.reason}", conditions)
+    return None

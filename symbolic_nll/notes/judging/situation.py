@@ -95,6 +95,14 @@ class Situation:
         )
 
     @property
+    def is_restricted(self) -> bool:
+        """Whether its sentence names a special case, outside which it need not hold."""
+        statement = self.statement
+        after = cues.SENTENCE_END.split(statement.following)[0]
+        explained = after if after.lstrip(" ,")[:1].islower() else ""
+        return bool(cues.RESTRICTS.search(f"{statement.sentence} {explained}"))
+
+    @property
     def standing(self) -> Standing:
         statement = self.statement
         if statement.inline:

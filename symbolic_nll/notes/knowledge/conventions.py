@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
-from symbolic_nll.notes.names import identity, is_moment, is_probability, unknowns
+from symbolic_nll.notes.names import factors, identity, is_moment, is_probability, unknowns
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -23,7 +24,9 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     children,
+    free_names,
     is_plain,
+    multiply,
     rebuild,
     walk,
 )
@@ -141,6 +144,21 @@ def dimensions(tree: Node, shapes: Shapes) -> Iterator[list[Relation]]:
     for size in map(Symbol, "npdkmNDK"):
         if matrices and size in unknowns(tree) and size not in matrices:
             yield [Relation("in", matrix, call("reals", size, size)) for matrix in matrices]
+
+
+def with_short_products(claim: Relation) -> Relation:
+    """A likelihood times a prior is written with no brackets around the product."""
+
+    def shortened(node: Node) -> Node:
+        node = rebuild(node, shortened)
+        if not isinstance(node, Bind) or node.kind != "prod":
+            return node
+        inside, after = factors(node.body), list[Node]()
+        while inside and not free_names(node.variable) & free_names(inside[-1]):
+            after.insert(0, inside.pop())
+        return Mul((replace(node, body=multiply(inside)), *after)) if inside and after else node
+
+    return Relation(claim.op, shortened(claim.left), shortened(claim.right))
 
 
 def other_bases(tree: Relation) -> Iterator[Relation]:

@@ -51,7 +51,18 @@ POSES = _any(
 )
 DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
 APPROXIMATES = _any(r"small|large|approx|taylor|(?:first|second).order|asympt|roughly|near\b")
-CITES = _any(r"since|because|due to|fact\b|propert|constraint|recall|assum")
+CITES = _any(
+    r"since|because|due to|fact\b|propert|constraint|recall|assum|if\b|when\b|under\b|case\b"
+    r"|for an?\b|by (?:its|their)|(?<=, )(?:so|hence)\b"
+)
+# A property that ties the unknowns together, or a change in what they stand for.
+RESTRICTS = _any(
+    r"orthonormal|perpendicular|(?:are|is) orthogonal|unit (?:vector|circle|sphere|length|norm)"
+    r"|commute|uncorrelated|cent(?:e?red)|standardi[sz]ed|balanced|fair\b|modulo|vanish"
+    r"|(?:same|equal) (?:\w+ )?(?:size|variance|prior|probabilit|length|weight)|are equal"
+    r"|(?:sums?|adds?) (?:up )?to|steady.state|equilibrium|by symmetry|renam|relabel"
+    r"|replacing \S+ (?:by|with)"
+)
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 MEANS = _any(r"means?\b|averages?\b")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
