@@ -1,5 +1,6 @@
 """Values of integrals, series, limits and expectations at a sample point."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -69,6 +70,8 @@ def by_table(evaluator: Evaluator, node: Node) -> Real:
     problem, free = evaluator.point.problem, free_names(node)
     arrays = {n.args[0] for n in walk(node) if isinstance(n, Call) and n.name == "array"}
     heads = {n.function for n in walk(node) if isinstance(n, Apply)}
+    if isinstance(node, Bind) and node.kind == "lim":
+        _approach(evaluator, node)
     others, values = {PI, INFINITY, *arrays, *heads}, dict[Node, Node]()
     for symbol in dict.fromkeys(walk(node)):
         fixed = isinstance(symbol, Symbol) and free_names(symbol) <= free and symbol not in others
@@ -91,6 +94,17 @@ def by_table(evaluator: Evaluator, node: Node) -> Real:
     finite = Evaluator(evaluator.point)
     finite.env = evaluator.env
     return finite.value(written(closed))
+
+
+def _approach(evaluator: Evaluator, limit: Bind) -> None:
+    """Raises Undefined unless the body has a value near the point, from the first side."""
+    point, *sides = limit.domain
+    if far := infinite_sign(point):
+        near = fmpq(far * 1000)
+    else:
+        near = evaluator.value(point) - (evaluator.value(sides[0]) if sides else -1) * fmpq(1, 1000)
+    with suppress(Imprecise):
+        evaluator.at(limit.body, family(limit.variable), near)
 
 
 def rigorously(evaluator: Evaluator, node: Node) -> Real:

@@ -13,7 +13,7 @@ from symbolic_nll.kernel.ordinary import assuming, open_names, prove_for_ordinar
 from symbolic_nll.kernel.problem.primitives import shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.prove import Inconsistent, Proof, Prover
-from symbolic_nll.kernel.verdict import Status, Undecidable, Undefined, Verdict
+from symbolic_nll.kernel.verdict import Counterexample, Status, Undecidable, Undefined, Verdict
 from symbolic_nll.kernel.work import allowance
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
@@ -42,10 +42,10 @@ def undecided(reason: str) -> Verdict:
     return Verdict(Status.UNDECIDED, reason)
 
 
-def refuted(problem: Problem, verdict: Verdict) -> Verdict:
+def refuted(problem: Problem, reason: str, example: Counterexample) -> Verdict:
     if problem.doubts:
         return undecided(f"it fails as read, but {problem.doubts[0]}")
-    return verdict
+    return Verdict(Status.REFUTED, reason, counterexample=example)
 
 
 class Comparison:
@@ -170,9 +170,7 @@ class Comparison:
         if self.analytic and self._contradicted(trial):
             return undecided(BUG)
         reason = "the two sides differ" if self.claim.op == "=" else "the inequality fails"
-        return refuted(
-            self.problem, Verdict(Status.REFUTED, reason, counterexample=trial.counterexample())
-        )
+        return refuted(self.problem, reason, trial.counterexample())
 
     def _contradicted(self, trial: Trial) -> bool:
         """Whether quadrature at the same point finds another value than the table did."""

@@ -1,5 +1,7 @@
 """Claims about argmin and argmax, which are sets, and about the optimal value."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from symbolic_nll.kernel import calculus, enclosures
@@ -67,7 +69,7 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
     if other is None:
         if any_set or len(names) > 1 or names & free_names(second):
             raise Undecidable("an optimum is only found over one real variable")
-        return _attained(problem, first, objectives[0], second)
+        return _attained(problem, first, objectives[0], second, known)
     if all(optimum.kind.startswith("arg") for optimum in optima):
         return _same_optimisers(problem, names, objectives, any_set)
     if first.kind == other.kind:
@@ -136,93 +138,63 @@ def _same_optimisers(
     example = enclosures.different_optimisers(problem, names, objectives, any_set=any_set)
     if example is None:
         return undecided(obstacle)
-    return refuted(
-        problem,
-        Verdict(Status.REFUTED, "a point is optimal for one side only", counterexample=example),
-    )
+    return refuted(problem, "a point is optimal for one side only", example)
 
 
-def _attained(problem: Problem, optimum: Bind, objective: Objective, other: Node) -> Verdict:
+def _attained(
+    problem: Problem, optimum: Bind, objective: Objective, other: Node, limits: list[Node]
+) -> Verdict:
     """argmin A = a point, or min A = a value, from the one point that A falls towards."""
-    variable = optimum.variable
+    variable, is_point = optimum.variable, optimum.kind.startswith("arg")
     assert isinstance(variable, Symbol)
-    found: list[Node] = []
+    points: list[Node] = []
 
     def locate(each: Problem) -> Proof | None:
-        point, proof = _only_optimiser(
-            each, variable, objective, other if optimum.kind.startswith("arg") else None
-        )
-        found.append(point)
-        return proof
+        for point, needs in _turning_points(each, variable, objective, [other] * is_point):
+            if _is_feasible(each, variable, point, limits):
+                points.append(point)
+                return Proof("", needs)
+        return None
 
-    proof = None
-    if variable.name not in problem.shapes and variable.name not in problem.integers:
-        proof = (
-            locate(problem)
-            or (problem.lenient and prove_for_ordinary_values(problem, locate))
-            or None
-        )
+    proof = locate(problem)
+    if proof is None and problem.lenient:
+        proof = prove_for_ordinary_values(problem, locate)
     if proof is None:
-        example = enclosures.better_than(
-            problem, variable, objective, other, is_point=optimum.kind.startswith("arg")
-        )
+        example = enclosures.better_than(problem, variable, objective, other, is_point=is_point)
         if example is None:
             return undecided("no rule finds this optimum")
-        return refuted(
-            problem, Verdict(Status.REFUTED, "another point does better", counterexample=example)
-        )
-    point = next(each for each in reversed(found) if each != variable)
-    value = (
-        point if optimum.kind.startswith("arg") else substitute(objective.body, {variable: point})
-    )
+        return refuted(problem, "another point does better", example)
+    value = points[-1] if is_point else substitute(objective.body, {variable: points[-1]})
     rest = replace(problem, conditions=[*problem.conditions, *proof.conditions])
     verdict = Comparison(rest, Relation("=", value, other)).verdict()
-    return replace(
-        verdict, reason=f"the only optimum is at {plain(shown(point))}; {verdict.reason}"
-    )
+    place = plain(shown(points[-1]))
+    return replace(verdict, reason=f"the only optimum is at {place}; {verdict.reason}")
 
 
-def _only_optimiser(
-    problem: Problem, variable: Symbol, objective: Objective, guess: Node | None
-) -> tuple[Node, Proof | None]:
+def _turning_points(
+    problem: Problem, variable: Symbol, objective: Objective, guesses: list[Node]
+) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """Points that the objective strictly falls towards from both sides, with what that needs."""
     nf, name = normaliser(replace(problem, may_add_conditions=False)), variable.name
-    try:
-        (value,) = defined_throughout(nf, {name}, [objective.body])
-        x = nf.quietly(variable).atom
-        for view in views(nf, {name}, objective) if x is not None and value else ():
-            assert x is not None
-            if not calculus.is_smooth(view, name):
-                continue
+    x = nf.quietly(variable).atom
+    if x is None or name in {*problem.shapes, *problem.integers, *problem.finite}:
+        return
+    with suppress(Contradiction, Undefined, Undecidable):
+        defined_throughout(nf, {name}, [objective.body])
+        for view in (v for v in views(nf, {name}, objective) if calculus.is_smooth(v, name)):
             slope = nf.quietly(derivative(written(view), variable))
-            for point in (
-                *calculus.stationary_points(nf, slope, x),
-                *([nf.quietly(guess)] if guess else []),
-            ):
-                right, left = (calculus.slope_between(nf, view, x, point, side) for side in (1, -1))
-                if (
-                    right in (0, POSITIVE)
-                    and left in (0, NEGATIVE)
-                    and _is_feasible(problem, variable, written(point))
-                ):
-                    return written(point), Proof("", (*nf.conditions,))
-    except (Contradiction, Undefined, Undecidable):
-        pass
-    return variable, None
+            for point in (*calculus.stationary_points(nf, slope, x), *map(nf.quietly, guesses)):
+                right, left = (calculus.slope_between(nf, view, x, point, s) for s in (1, -1))
+                if right in (0, POSITIVE) and left in (0, NEGATIVE):
+                    yield written(point), (*nf.conditions,)
 
 
-def _is_feasible(problem: Problem, variable: Symbol, point: Node) -> bool:
-    general = problem.general_facts()
-    if (
-        any(variable.name in free_names(fact) for fact in general)
-        or variable.name in problem.finite
-    ):
+def _is_feasible(problem: Problem, variable: Symbol, point: Node, limits: list[Node]) -> bool:
+    """The limits under the argmin may leave no candidate at all, so they are not leaned on."""
+    if any(variable.name in free_names(fact) for fact in problem.general_facts()):
         return False
-    facts = [
-        substitute(fact, {variable: point})
-        for fact in problem.facts
-        if variable.name in free_names(fact)
-    ]
-    proofs = (
-        isinstance(fact, Relation) and Prover(problem).prove(fact, ours=True) for fact in facts
-    )
+    prover = Prover(replace(problem, facts=[fact for fact in problem.facts if fact not in limits]))
+    facts = (fact for fact in problem.facts if variable.name in free_names(fact))
+    claims = (substitute(fact, {variable: point}) for fact in facts)
+    proofs = (isinstance(claim, Relation) and prover.prove(claim, ours=True) for claim in claims)
     return all(proof and not proof.conditions for proof in proofs)

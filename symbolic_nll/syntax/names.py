@@ -70,6 +70,7 @@ def readable(name: str) -> str:
     r"""A name for the terminal: `\hat{\mu}` is μ̂."""
     name = re.sub(r"\\([A-Za-z]+)(?![A-Za-z{])", lambda found: GREEK.get(found[1], found[1]), name)
     innermost = r"(?:\\([A-Za-z]+))?\{([^{}]*)\}"
-    while "{" in name:
-        name = re.sub(innermost, lambda found: found[2] + ACCENTS.get(found[1], ""), name)
+    changed = 1
+    while changed:
+        name, changed = re.subn(innermost, lambda found: found[2] + ACCENTS.get(found[1], ""), name)
     return name

@@ -73,6 +73,9 @@ def shape_of(nf: Normaliser, m: Monomial, x: Atom) -> Shape:
 def limit(nf: Normaliser, poly: Poly, x: Atom, point: Poly | None, side: int) -> Poly | None:
     """The finite limit at `point` (None for infinity) from below (side 1) or above (-1)."""
     name = x.args[0]
+    bases = (a.args[0] for a in poly.deep_atoms() if a.kind == "log" and name not in a.free)
+    if not all(nf.facts.has(base, NONZERO) for base in bases):
+        return None  # 0**x jumps at x = 0
     if point is not None and _continuous(nf, poly, x, point):
         return nf.put(poly, name, point)
     with nf.reserving(x), nf.ranging(ZERO, None, discrete=False) as t:

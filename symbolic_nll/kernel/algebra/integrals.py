@@ -5,7 +5,7 @@ An integral that the table does not hold stays an atom, and is only known to be 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
 )
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.problem.derivatives import derivative
-from symbolic_nll.kernel.problem.primitives import infinite_sign, table
+from symbolic_nll.kernel.problem.primitives import family, infinite_sign, table
 from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.syntax import tree
 from symbolic_nll.syntax.tree import Bind, Call, Neg, Node, Relation, Symbol
@@ -98,8 +98,8 @@ def _limit(nf: Normaliser, node: Bind) -> Poly:
     side = infinite_sign(node.domain[0])
     point = None if side else nf.value(node.domain[0])
     sides = [side] if side else [nf.value(s).whole or 1 for s in node.domain[1:]] or [1, -1]
-    with nf.ranging(None, None, discrete=False) as x, nf.under(normal.Mode.IGNORE):
-        body = sums.at(nf, node, x.poly)
+    with nf.ranging(None, None, discrete=False) as x:
+        body = _body(nf, node, x, lambda _: True)  # near the point, sampling sees to it
         first, *others = (growth.limit(nf, body, x, point, each) for each in sides)
     if first is None or any(other != first for other in others):
         raise Undecidable("no rule finds this limit")
@@ -131,24 +131,41 @@ def _definite(nf: Normaliser, node: Bind) -> Poly:
 def _integral(nf: Normaliser, node: Bind, low: End, high: End, changes: int) -> Poly:
     """Over low < x < high. The integrand need only be defined almost everywhere."""
     with nf.ranging(low, high, discrete=False) as x:
-        mode = normal.Mode.IGNORE if nf.mode is normal.Mode.ASSUME else nf.mode
         listed = {**nf.conditions}
-        with nf.under(mode), nf.scope():
-            body = sums.at(nf, node, x.poly)
-        assert isinstance(node.variable, Symbol)
-        for condition in [c for c in nf.conditions if c not in listed]:
-            if (
-                isinstance(condition, Relation)
-                and condition.op == "!="
-                and node.variable.name in tree.free_names(condition)
-            ):
-                del nf.conditions[condition]
+        body = _body(nf, node, x, _holds_almost_everywhere)
         kink = next(_kinks(nf, body, x, low, high), None)
         if kink is None:
             terms = body.by(x.args[0]).items()
             return total(c * _term(nf, m, x, low, high, changes) for m, c in terms)
     nf.conditions = listed
     return _integral(nf, node, low, kink, changes) + _integral(nf, node, kink, high, changes)
+
+
+def _body(nf: Normaliser, node: Bind, x: Atom, excused: Callable[[Node], bool]) -> Poly:
+    """What the body needs of its variable is never assumed, and is listed unless excused."""
+    listed, name = {*nf.conditions}, family(node.variable)
+    with (
+        nf.under(normal.Mode.IGNORE if nf.mode is normal.Mode.ASSUME else nf.mode),
+        nf.scope() as needs,
+    ):
+        body = sums.at(nf, node, x.poly)
+    for poly, mask in needs:
+        if not poly.free & x.free:
+            nf.remember(poly, mask)
+    for condition in [c for c in nf.conditions if c not in listed]:
+        if name in tree.free_names(condition) and excused(condition):
+            del nf.conditions[condition]
+    return body
+
+
+def _holds_almost_everywhere(condition: Node) -> bool:
+    """u != 0, where u cannot be zero on a whole interval."""
+    flat = ("floor", "max", "min", "abs", "sign", "cases", "indicator")
+    nodes = tree.walk(condition)
+    rough = any(
+        isinstance(n, tree.Apply) or (isinstance(n, Call) and n.name in flat) for n in nodes
+    )
+    return isinstance(condition, Relation) and condition.op == "!=" and not rough
 
 
 def _kinks(nf: Normaliser, body: Poly, x: Atom, low: End, high: End) -> Iterator[Poly]:

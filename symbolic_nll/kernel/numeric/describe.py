@@ -37,7 +37,7 @@ def _exactly(value: Any) -> str:
 
 
 def _label(name: str, indices: tuple[Any, ...]) -> str:
-    head, bracket, _ = name.partition("(") if name.endswith(")") else (name, "", "")
+    head, bracket, _ = name.rpartition("(") if name.endswith(")") else (name, "", "")
     stem = head.rstrip("_^")
     below, scripts = head[len(stem) :].count("_"), len(head) - len(stem)
     stem = readable({"#n": "size", "#e": "element"}.get(stem[:2], stem))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from symbolic_nll.kernel.problem import quantifiers
+from symbolic_nll.kernel.problem.census import ON_ARRAYS
 from symbolic_nll.kernel.problem.declarations import declare_counts
-from symbolic_nll.kernel.problem.guessing import ON_ARRAYS, Guesser
+from symbolic_nll.kernel.problem.guessing import Guesser
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.shapes import Shape
 from symbolic_nll.kernel.problem.statement import Problem
@@ -12,6 +13,7 @@ from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ONE,
+    ZERO,
     Apply,
     Call,
     Node,
@@ -63,7 +65,8 @@ def made_explicit(
         if is_plain(index) and index.name in free_names(nodes[0]):
             quantifiers.place(problem, index, ONE, shapes.size(size))
     whole = {letter_of(name).lower() for name in problem.shapes if name[-1] not in "_^"}
-    for node in walk(*nodes):
+    zeroth = (symbol for symbol in problem.originals.values() if children(symbol) == (ZERO,))
+    for node in (*walk(*nodes), *(() if problem.lenient else zeroth)):
         if (
             isinstance(node, Symbol)
             and not is_plain(node)

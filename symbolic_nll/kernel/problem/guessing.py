@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from symbolic_nll.kernel.problem.census import ON_ARRAYS
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.shapes import Mismatch, Shape, Shapes, unknown_shape
 from symbolic_nll.syntax.names import is_bold, letter_of, readable
@@ -23,7 +24,6 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix"}
 _T = Symbol("T")
 
 

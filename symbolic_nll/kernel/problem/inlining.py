@@ -178,6 +178,9 @@ class Inliner:
         names = free_names(inlined)
         absent = names and without_bold(symbol.name) not in map(without_bold, names)
         estimated = any(name.startswith(r"\hat") for name in names - {symbol.name})
+        labelled = any(isinstance(n, Apply) and n.function.sub for n in walk(inlined))
+        if absent and (estimated or labelled):
+            raise Undecidable(f"define the names that depend on {plain(variable)}")
         if absent or (estimated and self.definitions.free - names - free_names(body)):
             self.problem.doubts.append(f"some name may depend on {plain(symbol)} without saying so")
         if value == symbol:

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from symbolic_nll.errors import AssumptionError
-from symbolic_nll.kernel.problem import arrays, inlining, quantifiers, randomness, ranges
+from symbolic_nll.kernel.problem import arrays, inlining, quantifiers, randomness, ranges, unspoken
 from symbolic_nll.kernel.problem.census import Census
 from symbolic_nll.kernel.problem.declarations import Declarations, declare_counts
 from symbolic_nll.kernel.problem.definitions import Definitions
-from symbolic_nll.kernel.problem.primitives import family, lower, shown
+from symbolic_nll.kernel.problem.primitives import lower, shown
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import TooLarge, Undecidable
-from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, children, parts, walk
+from symbolic_nll.syntax.tree import Call, Node, Relation, parts, walk
 
 
 def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> Problem:
@@ -22,12 +21,12 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
         if not isinstance(part, Relation) and not (isinstance(part, Call) and part.name == "or"):
             raise AssumptionError(f"`{plain(part)}` is not a condition: it needs a relation like >")
     census, (claim, *given) = _spelled_out(problem, claim, given)
-    _doubt_undefined_functions(problem, claim, census.nodes)
+    unspoken.doubt(problem, census, claim, given)
     declared = Declarations(problem, census)
     declare_counts(problem, census.count_symbols(claim, *given))
     nodes = [claim, *(fact for assumption in given for fact in declared.facts(assumption))]
     if declared.averages:
-        randomness.refuse_moving_distributions(claim, given, census.varied)
+        randomness.refuse_moving_distributions(claim, given, census.moved)
         problem.random = randomness.random_names(problem, claim, nodes[1:], declared.constants)
         nodes = [*map(randomness.without_measures, nodes)]
     if declared.shapes or arrays.are_used(nodes, census.nodes):
@@ -67,20 +66,3 @@ def _lowered(problem: Problem, fact: Node) -> tuple[Node, ...]:
     except Undecidable:
         problem.doubts.append(f"the assumption {plain(shown(fact))} could not be used")
         return ()
-
-
-def _doubt_undefined_functions(problem: Problem, claim: Node, nodes: list[Node]) -> None:
-    """P(X = 1), p(x | y) beside p(x, y), diag(x), or a one-sided H(p) are not arbitrary."""
-    applied = [node for node in nodes if isinstance(node, Apply)]
-    names = [*{family(node): node.function.name for node in applied}.values()]
-    densities = any("|" in node.separators or node.function.name in "pq" for node in applied)
-    events = any(letter_of(name) in ("P", "Pr", inlining.EVENT) for name in names)
-    if events or (densities and len(names) > len({*names})):
-        problem.doubts.append("its functions may be probabilities, whose laws are not known here")
-    if problem.lenient or not applied:
-        return  # what a document's functions mean is for its reader to weigh
-    sides = [[n.function for n in walk(side) if isinstance(n, Apply)] for side in children(claim)]
-    for head in (head for side in sides for head in side):
-        lone_capital = letter_of(head.name)[:1].isupper() and any(head not in s for s in sides)
-        if lone_capital or head.name.startswith(r"\mathrm"):
-            problem.doubts.append(f"{plain(head)} may have a meaning not known here; define it")

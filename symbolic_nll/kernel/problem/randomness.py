@@ -49,12 +49,24 @@ def _names(node: Node, *, enter: bool) -> Iterator[str]:
 
 
 def refuse_moving_distributions(claim: Node, assumptions: Sequence[Node], varied: set[str]) -> None:
-    """A derivative or optimum in a parameter of the distribution would move the expectation too."""
+    """To vary a parameter of the distribution would move the expectation too."""
     moments = (n for n in walk(claim) if isinstance(n, Call) and n.name in _MOMENTS)
     measures = [measure for moment in moments for measure in moment.args[_MOMENTS[moment.name] :]]
     relations = (a for a in assumptions if isinstance(a, Relation))
     laws = [a for a in relations if a.op == "sim" or any(map(is_moment, walk(a)))]
-    if moving := varied & {name for each in (*measures, *laws) for name in free_names(each)}:
+    indices = {
+        name
+        for law in laws
+        for s in walk(law)
+        if isinstance(s, Symbol)
+        for at in s.sub + s.sup
+        for name in free_names(at)
+    }
+    parameters = {name for law in laws for name in free_names(law)} - indices
+    drawn = {name for measure in measures for name in _drawn(measure)} | {
+        family(a.left) for a in laws
+    }
+    if moving := varied & (parameters | {n for m in measures for n in free_names(m)}) - drawn:
         raise Undecidable(f"the distribution itself depends on {readable(min(moving))}")
 
 
@@ -62,45 +74,45 @@ def random_names(
     problem: Problem, claim: Node, assumptions: Sequence[Node], constants: set[str]
 ) -> set[str]:
     """Those declared; then by custom X, Y, Z and estimates, and whatever is only ever averaged."""
-    declared, fixed = problem.random, constants | problem.counts
     moments = [n for n in walk(claim, *assumptions) if isinstance(n, Call) and n.name in _MOMENTS]
     measures = {moment.args[_MOMENTS[moment.name] :] for moment in moments} - {()}
     if len(measures) > 1:
         raise Undecidable("the expectations are under different distributions")
-    outside = set(_names(claim, enter=False))
-    named = {
-        name
-        for m in measures
-        for n in m
-        for name in _names(n.left if isinstance(n, Relation) else n, enter=True)
-    }
-    named -= outside
-    if any(isinstance(n, Bind) and n.kind == "int" for n in walk(claim)) or (
-        measures and any(isinstance(n, Apply) for n in walk(claim))
-    ):
+    densities = Bind | Apply if measures else Bind
+    if any(isinstance(n, densities) and getattr(n, "kind", "int") == "int" for n in walk(claim)):
         problem.doubts.append("an expectation may be tied to a density in the claim")
-    values = (
+    values = [
         a
         for a in assumptions
         if isinstance(a, Relation) and a.op == "=" and any(map(is_moment, walk(a)))
-    )
-    fixed = fixed | {name for a in values for name in _names(a, enter=False)}
+    ]
+    fixed = constants | problem.counts | {n for a in values for n in _names(a, enter=False)}
+    outside = set(_names(claim, enter=False))
+    declared = problem.random | {n for measure in measures for m in measure for n in _drawn(m)}
     random = set(declared)
     for moment in moments:
-        inside = {
-            name for arg in moment.args[: _MOMENTS[moment.name]] for name in _names(arg, enter=True)
-        } - fixed
-        usual = {n for n in inside if letter_of(n) in _CAPITALS or r"\hat" in n or n in named}
-        if (doubtful := usual & outside - declared) and not inside & declared:
-            raise Undecidable(
-                f"say whether {readable(min(doubtful)).rstrip('_^')} is random or constant"
-            )
-        usual = (
-            usual | {n for n in inside if letter_of(n) in _SMALL or letter_of(n)[:1].isupper()}
-        ) - outside
-        random |= usual if usual or inside & declared else inside - outside
+        operands = moment.args[: _MOMENTS[moment.name]]
+        inside = {name for operand in operands for name in _names(operand, enter=True)} - fixed
+        likely = {n for n in inside if letter_of(n) in _CAPITALS or r"\hat" in n}
+        possible = {n for n in inside if letter_of(n) in _SMALL or letter_of(n)[:1].isupper()}
+        if not inside & declared:
+            small = {name for name in possible if letter_of(name) in _SMALL}
+            random |= likely or (small if not possible - outside else set())
+        usual = (likely | possible) - outside
+        random |= usual if usual or inside & random else inside - outside
     if stray := random & outside:
-        raise Undecidable(
-            f"the random {readable(min(stray)).rstrip('_^')} also stands outside the expectations"
-        )
+        name = readable(min(stray)).rstrip("_^")
+        raise Undecidable(f"{name} seems random, yet stands outside too; say if it is constant")
     return random
+
+
+def _drawn(measure: Node) -> Iterator[str]:
+    """The variables that a subscript names: z in `z ~ q`, `q(z)` and `q(z | x)`."""
+    match measure:
+        case Relation(_, left, _):
+            yield from _names(left, enter=True)
+        case Apply(_, args, separators):
+            for arg in args[: len(separators.replace(";", "|").partition("|")[0]) + 1]:
+                yield from _names(arg, enter=True)
+        case Symbol():
+            yield family(measure)

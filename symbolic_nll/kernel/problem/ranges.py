@@ -17,6 +17,7 @@ from symbolic_nll.syntax.tree import (
     Neg,
     Node,
     Number,
+    Relation,
     Symbol,
     call,
     children,
@@ -49,6 +50,7 @@ class Ranges:
         bars = (node for node in nodes if isinstance(node, Call) and node.name == "abs")
         self.sized = {node.args[0].name for node in bars if is_plain(node.args[0])}  # |D|
         indices = {b.variable.name for b in self.binders if is_plain(b.variable)}
+        self.sets = {n.left: n.right for n in nodes if isinstance(n, Relation) and n.op == "in"}
         self.known: dict[object, tuple[Node, ...]] = {}
         for node in self.binders:
             bound = any(free_names(end) & indices for end in node.domain)
@@ -64,6 +66,8 @@ class Ranges:
             ):
                 new = fresh(name, free_names(node) | {name})
                 body = substitute(body, {old: new})
+                if any(is_plain(n) and without_bold(n.name) == name for n in walk(body)):
+                    raise Undecidable(f"{plain(old)} may be an entry of {name}")
                 if any(
                     family(n) == family(old)
                     and isinstance(n, Symbol)
@@ -77,6 +81,8 @@ class Ranges:
                 return Add(terms) if node.kind == "sum" else multiply(terms)
             case Bind(kind, variable, (Call(name, ends),), body) if (kind, name) in _SPANS:
                 return self.complete(Bind(kind, variable, ends, body))
+            case Bind("sum" | "prod" as kind, variable, (), body) if variable in self.sets:
+                return self.complete(Bind(kind, variable, (self.sets[variable],), body))
             case Bind("sum" | "prod", Symbol() as variable, () | (_,), _):
                 return self._implied(rebuild(node, self.complete), variable)
             case Bind("min" | "max" as kind, Symbol(name) as variable, (), body) if (

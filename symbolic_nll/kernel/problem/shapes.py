@@ -211,7 +211,9 @@ class Shapes:
         if shape is None:
             raise Undecidable("a scalar has no entries")
         for index, size in zip(indices, shape, strict=True):
-            if index in self._ranges and _is_unknown(size):
+            if index in self._ranges and any(
+                map(_is_unknown, (size, self.size(self._ranges[index])))
+            ):
                 self._unify(size, self._ranges[index])
             self.entries.append((index, size))
         return call("entry", value, *indices)
@@ -283,7 +285,7 @@ class Shapes:
                 self.shapes.setdefault(family(node.variable), shape)
             domain = self._alike((node.variable, *node.domain))[0][1:]
         else:
-            domain = (*map(self._scalar, node.domain),)
+            domain = tuple(self.size(self._scalar(end)) for end in node.domain)
         body, shape = self._typed(node.body)
         if node.kind == "int" and family(node.variable) in self.shapes:
             domain = (Symbol(f"#space {' to '.join(map(plain, node.domain[:2]))}"),)
@@ -380,4 +382,4 @@ def _transposed(typed: Typed) -> Typed:
 
 
 def _is_unknown(size: Node) -> bool:
-    return isinstance(size, Symbol) and size.name.startswith("#d")
+    return isinstance(size, Symbol) and size.name.startswith(("#d", "#n"))

@@ -22,6 +22,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "sinh": "asinh"}
+_SCALES = (Symbol(r"\sigma"), Symbol(r"\tau"))
 _MOMENTS = ("E", "Var", "Cov")
 
 
@@ -115,6 +116,8 @@ def _optimum(c: Cursor) -> Node:
                 side for r in walk(member) if isinstance(r, Relation) for side in (r.left, r.right)
             ]
             member = sides[len(sides) > 2] if sides else member
+            if isinstance(member, Pow) and member.base not in _SCALES:  # x^2 > 1 is about x
+                member = member.base
         variables.append(member)
     if not all(isinstance(variable, Symbol | Pow) for variable in variables):
         c.fail(f"cannot find the variable of {kind}", token)
