@@ -1,6 +1,7 @@
 """Which expressions are names, and which unknowns an expression speaks of."""
 
 import re
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import TypeVar, cast
 
@@ -95,6 +96,13 @@ def unknowns(node: Node, bound: frozenset[Node] = frozenset()) -> set[Node]:
         case Call() if is_moment(node):
             return {node}
     return set().union(*(unknowns(child, bound) for child in children(node)))
+
+
+def averaged_too(trees: Iterable[Node]) -> set[Node]:
+    """The unknowns, with those inside a moment in place of the moment."""
+    found = set().union(*map(unknowns, trees))
+    moments = set(filter(is_moment, found))
+    return found - moments | (averaged_too(children(m)[0] for m in moments) if moments else set())
 
 
 def signature(node: Apply) -> str:

@@ -225,6 +225,9 @@ class TestComments:
         "$$V = p(1-p) + p = p^2 + p$$ as the coin is fair.",
         r"By its defining equation, $$T = c \cdot c^2 = c (c + 1) + 0$$",
         r"Replacing $t$ by $-t$, $$M = e^{mt + t^2} = e^{-mt + t^2}$$",
+        r"They are perpendicular, $$a = b$$ and so $$D = \|u + v\|^2 = \|u - v\|^2$$",
+        r"$$T = \sum_{i=1}^n E[X_i] = n E[X_i]$$",
+        r"$$T = \int_0^1 x^a g(1 - x) dx = \int_0^1 (1 - x)^a g(x) dx$$",
         r"Dropping constants, $$L = \log(2\pi) + x^2 = x^2$$",
     ],
 )
@@ -268,6 +271,25 @@ def test_what_holds_in_a_customary_reading_is_conditional(statuses, claim):
 )
 def test_the_rules_of_probability_prove_no_more_than_they_should(statuses, claim):
     assert statuses(f"$${claim}$$") == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"$$T = \int_A (ax + b) f(x) dx = a \int_A x f(x) dx @ b \int_A f(x) dx$$", "+", "-"),
+        (r"$$x \sim \mathrm{Law}(m)$$ $$T = E[c (x - m)^2 + c] = c E[(x - m)@] + c$$", "^2", ""),
+        (r"$$T = \log \prod_{i=1}^n e^{y_i} \cdot c = \sum_{i=1}^n y_i @ \log c$$", "+", "-"),
+        (r"$$T = E[(aX + b)^2] = E[a^2 X^2 + 2abX + @^2] = E[(b + aX)^2]$$", "b", "a"),
+        (r"$$T = \sum_{i=1}^n (q_i - p_i) = \sum_{i=1}^n q_@ - \sum_{i=1}^n p_i$$", "i", "j"),
+    ],
+)
+def test_a_slip_is_found_among_terms_that_cannot_be_evaluated(statuses, text, right, wrong):
+    assert set(statuses(text.replace("@", right)).split()) <= {
+        "definition",
+        "proved",
+        "conditional",
+    }
+    assert "refuted" in statuses(text.replace("@", wrong))
 
 
 def test_integrals_with_no_closed_form_are_compared_by_their_integrands(statuses):

@@ -4,18 +4,26 @@ The kernel takes undefined names to be free and unrelated. An author seldom mean
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbolic_nll.kernel.analytic import is_analytic
 from symbolic_nll.kernel.verdict import Hint, Status, Verdict
 from symbolic_nll.notes.judging import doubts
-from symbolic_nll.notes.judging.integrands import integrands
+from symbolic_nll.notes.judging.integrands import at_one_point, integrands
 from symbolic_nll.notes.judging.situation import Standing
 from symbolic_nll.notes.knowledge import conventions
 from symbolic_nll.notes.knowledge.context import HEAD_ONLY, Attempt, fullest, holds
-from symbolic_nll.notes.names import identity, is_moment, is_probability, signature, unknowns
+from symbolic_nll.notes.names import (
+    averaged_too,
+    identity,
+    is_index,
+    is_probability,
+    signature,
+    symbols,
+    unknowns,
+)
 from symbolic_nll.proof.slips import edits
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import Reading
@@ -30,6 +38,7 @@ from symbolic_nll.syntax.tree import (
     add,
     call,
     children,
+    free_names,
     rebuild,
     walk,
 )
@@ -90,7 +99,7 @@ class Suspect:
         if not (hint := self._slip(candidates, signs=False)):
             return None, doubt
         # Putting one name for another is also what an outside fact does.
-        swapped = hint.edit == "symbol"
+        swapped = hint.edit == "symbol" and not (self.is_bridged() or _frees_an_index(refuted.tree))
         return hint, next(doubts.of_special_names(refuted.tree), None) if swapped else None
 
     def _slip(self, attempts: Collection[Attempt], *, signs: bool) -> Hint | None:
@@ -123,10 +132,14 @@ class Suspect:
             return "not true for all values; if it is a premise or a new case, assume or define it"
         if attempt is not fullest(self.attempts):
             return "false as written, but not decided once its names are unfolded"
-        if attempt.verdict.status is not Status.REFUTED and doubts.applications(attempt.tree):
+        if attempt.verdict.status is not Status.REFUTED and (
+            doubts.applications(attempt.tree) or not integrands(attempt)
+        ):
             return attempt.verdict.reason
         if self.is_bridged():
             return None
+        if any(conventions.with_short_products(a.tree) != a.tree for a in self.attempts):
+            return "false as read, but it is not clear where a product ends; add brackets"
         if lost := doubts.lost_terms(attempt.tree):
             return f"holds if {plain(add(lost))} = 0; if that is meant, assume it"
         names = unknowns(attempt.tree)
@@ -145,15 +158,17 @@ class Suspect:
 
 
 def _refutation(attempt: Attempt) -> Verdict | None:
-    """A counterexample to the claim, or to its integrands where they decide it."""
-    if attempt.verdict.status is Status.UNDECIDED:
-        attempt = integrands(attempt) or _with_arbitrary_densities(attempt)
+    """A counterexample to the claim, or else to what its integrals and expectations hold."""
+    for instead in (integrands, _with_arbitrary_densities, at_one_point):
+        if attempt.verdict.status is Status.UNDECIDED:
+            attempt = instead(attempt) or attempt
     return attempt.verdict if attempt.verdict.status is Status.REFUTED else None
 
 
 def _with_arbitrary_densities(attempt: Attempt) -> Attempt:
     """The kernel keeps p(x) and p(x|z) from varying freely. Where an edit proves it, they may."""
     measures = {n.args[1:] for n in walk(attempt.tree) if isinstance(n, Call) and n.name == "E"}
+    measures.discard(())
 
     def freed(node: Node) -> Node:
         node = rebuild(node, freed)
@@ -180,20 +195,21 @@ def _sides(attempt: Attempt) -> tuple[set[Node], set[Node]]:
         if isinstance(n, Bind) and n.kind in ("sum", "prod") and n.domain[1:]
     }
     neutral |= {n for n in nodes if isinstance(n, Symbol) and letter_of(n.name) == "I"}
-    return _averaged_too(before) - neutral, _averaged_too(after) - neutral
-
-
-def _averaged_too(trees: Iterable[Node]) -> set[Node]:
-    """The unknowns, with those inside a moment in place of the moment."""
-    found = set().union(*map(unknowns, trees))
-    moments = set(filter(is_moment, found))
-    return found - moments | (_averaged_too(children(m)[0] for m in moments) if moments else set())
+    return averaged_too(before) - neutral, averaged_too(after) - neutral
 
 
 def _is_closed(attempt: Attempt) -> bool:
     """Whether both sides speak of the same unknowns, so that none was put in from outside."""
     before, after = _sides(attempt)
     return before == after
+
+
+def _frees_an_index(tree: Relation) -> bool:
+    """Whether an index runs free within a sum on one side only, as j does in ∑[i] y_j."""
+    sums = [n for n in walk(tree) if isinstance(n, Bind) and n.kind in ("sum", "prod")]
+    scripts = (s for n in walk(*sums) if isinstance(n, Symbol) for s in children(n))
+    indices = symbols(*filter(is_index, scripts)) - symbols(*(n.variable for n in sums))
+    return bool(indices & (free_names(tree.left) ^ free_names(tree.right)))
 
 
 def _is_slow(attempt: Attempt) -> bool:

@@ -88,8 +88,6 @@ def _assuming(attempt: Attempt, options: Iterable[list[Relation]]) -> Iterator[s
 
 def of_special_names(tree: Relation) -> Iterator[str]:
     """Densities, moments, estimates and the like have more properties than could be tried."""
-    if conventions.with_short_products(tree) != tree:
-        yield "false as read, but it is not clear where a product ends; add brackets"
     summands = (
         n for s in walk(tree) if isinstance(s, Bind) and s.kind == "sum" for n in walk(s.body)
     )

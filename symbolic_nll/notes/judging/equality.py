@@ -12,14 +12,23 @@ from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.judging.alarms import Suspect
 from symbolic_nll.notes.judging.situation import Situation, Standing
 from symbolic_nll.notes.knowledge import conventions
-from symbolic_nll.notes.knowledge.context import AS_WRITTEN, Attempt, holds, proof, resting_on
+from symbolic_nll.notes.knowledge.context import (
+    AS_WRITTEN,
+    Attempt,
+    fullest,
+    holds,
+    proof,
+    resting_on,
+)
 from symbolic_nll.notes.knowledge.definitions import SURE, UNSURE, Definition, Form
 from symbolic_nll.notes.knowledge.equations import Equation
 from symbolic_nll.notes.knowledge.probability import in_joint_terms
 from symbolic_nll.notes.names import (
+    averaged_too,
     is_collection,
     is_constant,
     is_index,
+    is_moment,
     is_name,
     is_zero,
     unknowns,
@@ -106,7 +115,7 @@ class Equality:
         return replace(footing, reason=f"agrees with {self.context.place(origin)}{doubt}")
 
     def _shown(self, attempts: Sequence[Attempt]) -> Verdict | None:
-        identity = proof(attempts)
+        identity = proof(attempts, None if self.at.opens else fullest(attempts))
         followed = None if identity and identity.verdict else self._followed()
         if followed is not None and (followed or not identity):
             if self.at.opens or is_zero(self.left):
@@ -194,7 +203,7 @@ class Equality:
         ):
             return self._define(self.left, self.right)
         verdict = self._suspect(
-            self.context.with_means(attempts, self.claim), at.standing
+            self.context.with_custom(attempts, self.claim), at.standing
         ).verdict()
         if holds(verdict):
             return self._established(verdict)
@@ -265,11 +274,12 @@ class Equality:
     def _is_bridged(self) -> bool:
         """Whether the member on the right is all that stands between two equal ones."""
         following = [link.claim for link in self.at.links[self.at.position + 1 :][:1] if link.claim]
-        if not following or following[0].op != "=" or is_name(self.right):
+        named = is_name(self.right) and not is_moment(self.right)
+        if not following or following[0].op != "=" or named:
             return False
         around = Relation("=", self.left, following[0].right)
-        known = unknowns(around) | unknowns(self.context.unfolded(around))
-        return unknowns(self.right) <= known and bool(proof(self.context.attempts(around)))
+        known = averaged_too([around, self.context.unfolded(around)])
+        return averaged_too([self.right]) <= known and bool(proof(self.context.attempts(around)))
 
     def _define(self, name: Node, value: Node) -> Verdict:
         if self.definitions.is_circular(name, value):
@@ -302,8 +312,13 @@ class Equality:
 def _read_otherwise(attempts: Sequence[Attempt]) -> Verdict | None:
     """The verdict if the claim is proved once its notation is taken as statisticians use it."""
     for reading, words in _READINGS:
-        trees = ((attempt, reading(attempt.tree)) for attempt in attempts)
-        if found := proof([replace(each, tree=tree) for each, tree in trees if tree != each.tree]):
-            conditions = (rf"\text{{{words}}}", *found.verdict.conditions)
-            return Verdict(Status.CONDITIONAL, f"if {words}, {found.verdict.reason}", conditions)
+        read = [
+            replace(attempt, tree=tree).supposing([*conventions.means(tree)])
+            for attempt in attempts
+            if (tree := reading(attempt.tree)) != attempt.tree
+        ]
+        if found := proof(read):
+            conditions = (rf"\text{{{words}}}", *map(latex, found.given), *found.verdict.conditions)
+            given = " and ".join([words, *map(plain, found.given)])
+            return Verdict(Status.CONDITIONAL, f"if {given}, {found.verdict.reason}", conditions)
     return None

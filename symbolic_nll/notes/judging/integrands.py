@@ -18,9 +18,12 @@ from symbolic_nll.syntax.tree import (
     Pow,
     Relation,
     Symbol,
+    children,
     free_names,
     multiply,
+    rebuild,
     substitute,
+    walk,
 )
 
 
@@ -43,6 +46,36 @@ def integrands(attempt: Attempt) -> Attempt | None:
         if proportional.is_provable
         else None
     )
+
+
+def at_one_point(attempt: Attempt) -> Attempt | None:
+    """The claim with all weight on one point, if both sides average in the same one way.
+
+    A step that only rearranges what it averages must hold there too. Any other need not, so a
+    counterexample counts only together with an edit that proves the step.
+    """
+    left, right = (
+        {way for node in walk(side) if (way := _averaging(node))} for side in children(attempt.tree)
+    )
+    if len(left) != 1 or left != right:
+        return None
+
+    def opened(node: Node) -> Node:
+        node = rebuild(node, opened)
+        if not _averaging(node):
+            return node
+        return node.body if isinstance(node, Bind) else children(node)[0]
+
+    return replace(attempt, tree=Relation("=", *map(opened, children(attempt.tree))))
+
+
+def _averaging(node: Node) -> tuple[Node, ...] | str | None:
+    match node:
+        case Bind("int", variable, domain):
+            return variable, *domain
+        case Call("E"):
+            return "E"
+    return None
 
 
 def _integral(side: Node) -> Bind | None:

@@ -100,7 +100,7 @@ class Situation:
         statement = self.statement
         after = cues.SENTENCE_END.split(statement.following)[0]
         explained = after if after.lstrip(" ,")[:1].islower() else ""
-        return bool(cues.RESTRICTS.search(f"{statement.sentence} {explained}"))
+        return bool(cues.RESTRICTS.search(f"{statement.earlier} {statement.sentence} {explained}"))
 
     @property
     def standing(self) -> Standing:

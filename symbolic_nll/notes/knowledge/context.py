@@ -8,7 +8,7 @@ from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide, provable
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.knowledge.conditions import Conditions
-from symbolic_nll.notes.knowledge.conventions import as_meant, means
+from symbolic_nll.notes.knowledge.conventions import as_meant, means, with_short_products
 from symbolic_nll.notes.knowledge.definitions import UNSURE, Definitions
 from symbolic_nll.notes.knowledge.equations import Equations
 from symbolic_nll.notes.knowledge.shapes import Shapes
@@ -27,7 +27,7 @@ class Way:
     first: bool = False
     head: bool = False
     hats: bool = True
-    means: bool = False  # whether a bar that has no definition is taken for the sample mean
+    customary: bool = False  # a bar with no definition is the sample mean, and products are short
 
 
 AS_WRITTEN, HEAD_ONLY, IN_FULL = Way(0), Way(0, head=True), Way(MAX_DEPTH)
@@ -51,20 +51,21 @@ class Context:
             left = Unfolding(self.definitions, 1)(left)
         sides = (Unfolding(self.definitions, way.depth, way.first)(side) for side in (left, right))
         unfolded = Relation(claim.op, *sides)
-        if way.means:
+        if way.customary:
             bars: dict[Node, Node] = {
                 mean.left: mean.right for mean in means(unfolded) if isinstance(mean.left, Symbol)
             }
             unfolded = Relation(claim.op, *(substitute(side, bars) for side in children(unfolded)))
+            unfolded = with_short_products(unfolded)
         return unfolded if way.hats else without_hats(unfolded)
 
     def attempts(self, claim: Relation) -> list["Attempt"]:
         """The claim with ever more of its names unfolded."""
         return list(self._put(claim, (), _WAYS))
 
-    def with_means(self, attempts: Sequence["Attempt"], claim: Relation) -> list["Attempt"]:
-        """And one more, if the claim speaks of sample means that were never defined."""
-        (last,) = self._put(claim, (), [Way(MAX_DEPTH, means=True)])
+    def with_custom(self, attempts: Sequence["Attempt"], claim: Relation) -> list["Attempt"]:
+        """And one more, if custom reads the claim otherwise."""
+        (last,) = self._put(claim, (), [Way(MAX_DEPTH, customary=True)])
         return [*attempts, *[last] * (last.tree != fullest(attempts).tree)]
 
     def from_row(self, claim: Relation, row: Relation) -> list["Attempt"]:
@@ -110,7 +111,11 @@ class Attempt:
     def is_provable(self) -> bool:
         """Whether it is proved, if only under conditions. A first look spares most verdicts."""
         likely = provable(as_meant(self.tree), self.context.assumptions(self.tree, self.given))
-        return likely and self.verdict.status in (Status.PROVED, Status.CONDITIONAL)
+        return likely and self.is_proved
+
+    @property
+    def is_proved(self) -> bool:
+        return self.verdict.status in (Status.PROVED, Status.CONDITIONAL)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -134,13 +139,16 @@ def _constraint(row: Relation) -> Relation:
     return Relation("=", add([kept, Neg(moved)]), ZERO)
 
 
-def proof(attempts: Sequence[Attempt]) -> Attempt | None:
-    """The first attempt that is proved, or else the first that is proved under conditions."""
+def proof(attempts: Sequence[Attempt], needed: Attempt | None = None) -> Attempt | None:
+    """The first attempt that is proved, or else the first that is proved under conditions.
+
+    The verdict on `needed` is wanted even if it fails, so a first look at it would spare nothing.
+    """
     provisional = None
     for attempt in attempts:
-        if attempt.is_provable and attempt.verdict:
-            return attempt
-        if attempt.is_provable:
+        if attempt.is_proved if attempt is needed and not provisional else attempt.is_provable:
+            if attempt.verdict:
+                return attempt
             provisional = provisional or attempt
     return provisional
 

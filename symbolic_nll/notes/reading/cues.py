@@ -61,7 +61,7 @@ RESTRICTS = _any(
     r"|commute|uncorrelated|cent(?:e?red)|standardi[sz]ed|balanced|fair\b|modulo|vanish"
     r"|(?:same|equal) (?:\w+ )?(?:size|variance|prior|probabilit|length|weight)|are equal"
     r"|(?:sums?|adds?) (?:up )?to|steady.state|equilibrium|by symmetry|renam|relabel"
-    r"|replacing \S+ (?:by|with)"
+    r"|symmetric a(?:bout|round)|replacing \S+ (?:by|with)"
 )
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 MEANS = _any(r"means?\b|averages?\b")

@@ -24,6 +24,7 @@ class Statement:
     prose: str = ""  # all words since the last display
     following: str = ""  # the words just after it
     rows: int = 0  # how many statements its formula holds, if the last gives the value of a name
+    earlier: str = ""  # the part of its sentence that led up to the display before it
     leads_on: bool = False  # an arrow in its formula draws a consequence
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
 
@@ -124,6 +125,7 @@ class _Outline:
             self._prose,
             cues.words(following),
             len(found) * solved,
+            self._last_sentence if self._sentence.lstrip(" ,\n")[:1].islower() else "",
         )
         whole = self._ignoring and (not inline or any(chain.signs for chain in found))
         # A "where" within the display is known before the rest of it, too.
