@@ -1,5 +1,6 @@
 """What the commands print: the catalogue, and a result as a summary, LaTeX or JSON."""
 
+from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.models.catalogue import CATALOGUE
 from symbolic_nll.models.model import built_in
 from symbolic_nll.models.naming import recognised
@@ -38,7 +39,9 @@ def summary(result: Result) -> str:
     rows = {name: plain(node) for name, node in _formulas(result).items()}
     rows["density"] += f"   [never negative: {model.sign.status}; mass 1: {model.mass.status}]"
     rows["loss"] += f"   [{result.name}]" if result.name else ""
-    for name in ("mean", "variance"):
+    if model.mass.status is Status.UNDECIDED:
+        rows["mass"] = f"not known to be 1: {model.mass.reason}"
+    for name in ("mean", "variance") if model.scalar else ():
         rows[name] = "none found"
         if moment := model.moments.get(name):
             proviso = " and ".join(map(plain, moment.conditions))

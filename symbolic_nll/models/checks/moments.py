@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbolic_nll.kernel.queries import holds
 from symbolic_nll.models.algebra.conditions import is_endless
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, terms, total
 from symbolic_nll.models.algebra.tidying import tidied
-from symbolic_nll.models.checks.integrals import Evaluation, Guess, confirmed, guesses
+from symbolic_nll.models.checks.integrals import Evaluation, Guess, confirmed, from_table, guesses
 from symbolic_nll.models.checks.scan import divergence
 from symbolic_nll.models.family import Family
-from symbolic_nll.syntax.tree import TWO, ZERO, Mul, Node, Pow, subtract
+from symbolic_nll.syntax.tree import TWO, ZERO, Mul, Neg, Node, Pow, Relation, substitute, subtract
 
 
 def mean(family: Family) -> Evaluation | None:
@@ -54,9 +55,21 @@ def _about_the_origin(family: Family, power: Node) -> Iterator[Guess]:
     # The normaliser stays as it was written, where the table would multiply it out.
     density = Term.of(family.formula)
     shape = density.part(lambda factor: mentions(factor, family.label))
-    integral = family.support.total(Mul((power, shape.node)))
+    weighted = replace(family, formula=Mul((power, shape.node)))
+    integral = family.support.total(weighted.formula)
+    # The table knows the conditions for the tails to fall off; failing it, symmetry is enough.
+    off_table = not any(from_table(integral, family.conditions))
+    if off_table and _is_odd(weighted) and not divergence(weighted):
+        yield ZERO, ()
     for value, needs in guesses(integral, family.conditions):
         yield tidied(Mul(((density / shape).node, value)), (*family.conditions, *needs)), needs
+
+
+def _is_odd(family: Family) -> bool:
+    y, support = family.label, family.support
+    endless = support.is_unbounded and is_endless(support.low) and is_endless(support.high)
+    mirrored = substitute(family.formula, {y: Neg(y)})
+    return endless and holds(Relation("=", mirrored, Neg(family.formula)), family.known)
 
 
 def _moment(family: Family, value: Node, offers: Iterator[Guess]) -> Evaluation | None:

@@ -16,6 +16,7 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ZERO,
     Add,
+    Bind,
     Neg,
     Node,
     Relation,
@@ -75,7 +76,9 @@ def negative_point(node: Node, family: Family, walls: Sequence[Node] = ()) -> Po
     known, term = (*family.known, *walls), Term.of(node)
     # Asking for the sign of a large factor would cost more than evaluating it.
     doubtful = term / term.part(lambda f: len([*walk(f)]) < 60 and sign(f, known) > 0)
-    value_at = evaluator(doubtful.node, family)
+    # A normaliser left as an integral would be worked out anew at each point.
+    integrals = doubtful.part(lambda f: isinstance(f, Bind) and not mentions(f, family.label))
+    value_at = evaluator((doubtful / integrals).node, family)
     for parameters in parameter_points(family):
         for label in _labels(family, parameters):
             point = {family.label: label} | parameters

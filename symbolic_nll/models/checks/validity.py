@@ -7,21 +7,17 @@ from dataclasses import replace
 from symbolic_nll.errors import AssumptionError, NotADensityError
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import closed_form, estimates, holds
-from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.kernel.verdict import Counterexample, Status, Verdict
 from symbolic_nll.models.algebra.conditions import asked_for, unmet
 from symbolic_nll.models.algebra.logarithm import without_walls
 from symbolic_nll.models.algebra.symbols import free_symbols
-from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.algebra.terms import Term, expanded, terms
 from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, slow_sum, written
+from symbolic_nll.models.checks.vectors import in_one_dimension
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import (
-    ONE,
-    ZERO,
-    Node,
-    Relation,
-)
+from symbolic_nll.syntax.tree import ONE, ZERO, Node, Relation, add
 
 MASS_TOLERANCE = 1e-3  # quadrature is trusted no further
 
@@ -89,7 +85,7 @@ def checked_sign(family: Family) -> Verdict:
 
 def _checked_mass(family: Family) -> Verdict:
     if is_bold(family.label.name):
-        return Verdict(Status.UNDECIDED, "an integral over vectors cannot be checked")
+        return _checked_on_a_line(family)
     mass = family.support.total(family.formula)
     verdict = decide(Relation("=", mass, ONE), family.conditions)
     if verdict.status is Status.PROVED:
@@ -104,20 +100,45 @@ def _checked_mass(family: Family) -> Verdict:
     return verdict
 
 
-def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
-    if example := verdict.counterexample:
-        from symbolic_nll.models.checks.integrals import from_table
+def _checked_on_a_line(family: Family) -> Verdict:
+    """One dimension can show that a formula in vectors is no density, but not that it is one."""
+    reason = "an integral over vectors cannot be checked"
+    if line := in_one_dimension(family):
+        try:
+            reason += f"; in one dimension a mass of 1 is {_checked_mass(line).status}"
+        except NotADensityError as refusal:
+            raise NotADensityError(f"in one dimension, {refusal}") from None
+    return Verdict(Status.UNDECIDED, reason)
 
-        found = example.left + f" at {example.where}" * bool(example.point)
-        for value, _ in from_table(mass, family.conditions):
-            evaluated = f", which is {found}" if Term.of(value).powers else ""
+
+def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
+    from symbolic_nll.models.checks.integrals import from_table
+
+    # The table comes first, as quadrature can miss a narrow peak far away.
+    for value, needs in from_table(mass, family.conditions):
+        exact = decide(Relation("=", value, ONE), family.conditions)
+        if (example := exact.counterexample) and not unmet(needs, family.conditions):
+            evaluated = f", which is {_value(example)}" if Term.of(value).powers else ""
             return f"its mass is {plain(value)}{evaluated}"
-        return f"its mass is {found}"
-    if verdict.status is not Status.TESTED:
-        for point, estimate in estimates(mass, family.conditions):
-            if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
-                where = ", ".join(f"{name} = {text}" for name, text in point.items())
-                return f"by quadrature its mass is {estimate:.7g}" + f" at {where}" * bool(where)
-        if (series := slow_sum(family)) and abs(series[1] - 1) > 10 * MASS_TOLERANCE:
-            return f"its terms add up to about {series[1]:.3g} at {written(series[0])}"
+    if example := verdict.counterexample:
+        return f"its mass is {_value(example)}"
+    for point, estimate in estimates(_peak_by_peak(family), family.conditions):
+        if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
+            where = ", ".join(f"{name} = {text}" for name, text in point.items())
+            return f"by quadrature its mass is {estimate:.7g}" + f" at {where}" * bool(where)
+    series = None if verdict.status is Status.TESTED else slow_sum(family)
+    if series and abs(series[1] - 1) > 10 * MASS_TOLERANCE:
+        return f"its terms add up to about {series[1]:.3g} at {written(series[0])}"
     return ""
+
+
+def _peak_by_peak(family: Family) -> Node:
+    """The mass, with an integral for each part of a mixture: over the whole one may be missed."""
+    parts = [part for term in terms(family.formula) for part in expanded(term)]
+    is_mixture = all(part.coefficient > 0 for part in parts)
+    bodies = [part.node for part in parts] if is_mixture else [family.formula]
+    return add(map(family.support.total, bodies))
+
+
+def _value(example: Counterexample) -> str:
+    return example.left + f" at {example.where}" * bool(example.point)

@@ -13,6 +13,8 @@ from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.bridge import from_sympy, to_sympy
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, substitute, subtract
 
+_MAX_DEGREE = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -47,9 +49,21 @@ def slope(node: Node, variable: Symbol, family: Family) -> Node:
     way = 1 if variable == family.label else -1
     derivative = expression.diff(to_sympy(variable)) + way * expression.diff(to_sympy(r))
     derivative = sympy.piecewise_fold(derivative.replace(sympy.DiracDelta, lambda *_: sympy.S.Zero))
-    forms = [derivative] if derivative.is_Piecewise else [derivative, sympy.factor(derivative)]
+    forms = [derivative] if derivative.is_Piecewise else [derivative, _factored(derivative)]
     tidy = from_sympy(min(forms, key=sympy.count_ops))
     return substitute(tidy, {r: subtract(family.label, family.prediction)})
+
+
+def _factored(expression: Any) -> Any:
+    """SymPy would take exp(2000 r) for a polynomial of degree 2000, so such a power is hidden."""
+
+    def is_steep(power: Any) -> bool:
+        summands = sympy.Add.make_args(sympy.expand(power.exp))
+        return any(abs(term.as_coeff_Mul(rational=True)[0].p) > _MAX_DEGREE for term in summands)
+
+    hidden = {power: sympy.Dummy() for power in expression.atoms(sympy.exp) if is_steep(power)}
+    factored = sympy.factor(expression.xreplace(hidden))
+    return factored.xreplace({name: power for power, name in hidden.items()})
 
 
 def _by_cases(extreme: Any) -> Any:

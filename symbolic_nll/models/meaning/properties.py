@@ -35,6 +35,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     call,
     substitute,
+    subtract,
 )
 
 
@@ -105,7 +106,7 @@ class Meaning:
             terms = (Term.of(size) for size in dict.fromkeys(sizes) if sign(size, self.known) > 0)
             for bound in (each.node for term in terms for each in (term, term**-1)):
                 claim = Relation("<=", call("abs", gradient), bound)
-                if verdict := decide(claim, self.known):
+                if self._may_hold(claim) and (verdict := decide(claim, self.known)):
                     return Finding(True, verdict, "An outlier's influence is bounded:", (claim,))
         if len(growth) != 1:
             return None
@@ -113,6 +114,10 @@ class Meaning:
         seen = f"the gradient {'levels off or falls' if bounded else 'keeps growing'} out to 1e64"
         words = f"An outlier's influence seems {'' if bounded else 'un'}bounded: {seen}."
         return Finding(bounded, Verdict(Status.TESTED, seen), words)
+
+    def _may_hold(self, bound: Relation) -> bool:
+        """A few values rule most bounds out, far sooner than a failed proof would."""
+        return not negative_point(subtract(bound.right, bound.left), self.family)
 
     def _growth(self, gradient: Node) -> Iterator[bool]:
         """At each of some values of the parameters, whether it grows in either tail."""

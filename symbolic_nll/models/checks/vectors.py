@@ -1,0 +1,45 @@
+"""A density over vectors of any length, for vectors of length one."""
+
+from symbolic_nll.models.algebra.symbols import free_symbols, unused
+from symbolic_nll.models.family import Family, assembled
+from symbolic_nll.syntax.names import is_bold, without_bold
+from symbolic_nll.syntax.tree import ONE, ZERO, Call, Node, Relation, Symbol, rebuild, substitute
+
+
+def in_one_dimension(family: Family) -> Family | None:
+    """None unless the conditions allow every size to be 1."""
+    values: dict[Node, Node] = {}
+    conditions: list[Node] = []
+    for condition in family.known:
+        match condition:
+            case Relation("in", _, Call("reals", sizes)):
+                values |= dict.fromkeys(sizes, ONE)
+            case Relation("is", matrix, Symbol("positive definite")):
+                conditions.append(Relation(">", matrix, ZERO))
+            case _:
+                conditions.append(condition)
+    stated = set(free_symbols(*(c for c in conditions if c in family.known)))
+    sizes_are_free = all(isinstance(size, Symbol) and size not in stated for size in values)
+    arrays = [s for s in free_symbols(family.formula) if is_bold(s.name)]
+    if not values or not sizes_are_free or any(s.sub or s in stated for s in arrays):
+        return None
+    taken = family.names
+    for array in arrays:
+        values[array] = number = unused(taken, without_bold(array.name))
+        taken.add(number.name)
+    density, label, prediction, *conditions = (
+        substitute(_of_numbers(node), values)
+        for node in (family.formula, family.label, family.prediction, *conditions)
+    )
+    assert isinstance(label, Symbol)
+    assert isinstance(prediction, Symbol)
+    return assembled(density, conditions, "real", label, prediction)
+
+
+def _of_numbers(node: Node) -> Node:
+    match node := rebuild(node, _of_numbers):
+        case Call("transpose" | "det" | "trace", (inner,)):
+            return inner
+        case Call("norm", (inner, *_)):
+            return Call("abs", (inner,))
+    return node
