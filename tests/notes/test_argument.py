@@ -228,6 +228,7 @@ class TestComments:
         r"They are perpendicular, $$a = b$$ and so $$D = \|u + v\|^2 = \|u - v\|^2$$",
         r"$$T = \sum_{i=1}^n E[X_i] = n E[X_i]$$",
         r"$$T = \int_0^1 x^a g(1 - x) dx = \int_0^1 (1 - x)^a g(x) dx$$",
+        "# Stirling\n$$L = \\log n! = n \\log n - n$$",
         r"Dropping constants, $$L = \log(2\pi) + x^2 = x^2$$",
     ],
 )
@@ -249,6 +250,10 @@ def test_a_member_between_two_equal_ones_is_wrong_whatever_the_words_say(statuse
         r"\sum_{x \in \mathcal X} P(X = x \mid Y = y) = 1",
         r"\sum_x \sum_y p(x, y) \log p(y) = \sum_y p(y) \log p(y)",
         r"\prod_{i=1}^n e^{-y_i} \cdot c = c e^{-\sum_{i=1}^n y_i}",
+        r"\int_{\mathcal X} c f_X(x) dx + b = c + b",
+        r"\sum_{i=1}^k p_i (a_i + c) = \sum_{i=1}^k p_i a_i + c",
+        r"2 \sigma_X \sigma_Y = 2 \sqrt{\mathrm{Var}(X)} \sqrt{\mathrm{Var}(Y)}",
+        r"\sum_{i=1}^n (x_i - \bar x)(x_i + y_i - \bar x - \bar y) = (n - 1)(s_x^2 + s_{xy})",
         r"2 \det(cA) = 2 c^n \det(A)",
     ],
 )

@@ -158,8 +158,10 @@ class Equality:
             for v in self.equations.values.values()
             if is_index(v[0].left) and set(children(v[0])) <= present
         ]
+        means, usual = [*conventions.means(tree)], [*conventions.usual_meanings(tree)]
         suppositions = (
-            ([*conventions.means(tree)], self.context.speaks_of_means),
+            (means, self.context.speaks_of_means),
+            (usual and means + usual, False),
             ([fact for fact, _ in values], all(displayed for _, displayed in values)),
             ([*self.context.lapsed(tree)], False),
             *((sizes, False) for sizes in conventions.dimensions(tree, self.context.shapes)),

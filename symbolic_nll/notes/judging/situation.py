@@ -89,10 +89,8 @@ class Situation:
             if isinstance(n, Bind) and n.kind == "int" and not n.domain
         )
         antiderivative = any(free_names(x) & free_names(self.claim.right) for x in indefinite)
-        sentence = self.statement.sentence
-        return bool(
-            antiderivative or cues.DROPS.search(sentence) or cues.APPROXIMATES.search(sentence)
-        )
+        lead = self.statement.lead
+        return bool(antiderivative or cues.DROPS.search(lead) or cues.APPROXIMATES.search(lead))
 
     @property
     def is_restricted(self) -> bool:
@@ -100,7 +98,7 @@ class Situation:
         statement = self.statement
         after = cues.SENTENCE_END.split(statement.following)[0]
         explained = after if after.lstrip(" ,")[:1].islower() else ""
-        return bool(cues.RESTRICTS.search(f"{statement.earlier} {statement.sentence} {explained}"))
+        return bool(cues.RESTRICTS.search(f"{statement.earlier} {statement.lead} {explained}"))
 
     @property
     def standing(self) -> Standing:

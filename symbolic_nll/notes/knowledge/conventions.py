@@ -28,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     is_plain,
     multiply,
     rebuild,
+    subtract,
     walk,
 )
 
@@ -85,8 +86,7 @@ def _mean(total: Bind) -> Node | None:
 
 def means(tree: Node) -> Iterator[Relation]:
     r"""`\bar x` is the mean of the x_i that the same formula sums, and `\mu_X` that of X."""
-    free = unknowns(tree)
-    averaged = {n for moment in free if is_moment(moment) for n in walk(moment)}
+    free, averaged = unknowns(tree), _averaged(tree)
     variables = [x for x in map(Symbol, "XYZ") if x in averaged]
     for x in variables:
         names = [Symbol(r"\mu", (x,)), *[Symbol(r"\mu")] * (len(variables) == 1)]
@@ -97,6 +97,29 @@ def means(tree: Node) -> Iterator[Relation]:
         total = sums.get(bar[1]) if bar else None
         if total and (mean := _mean(total)) and children(node) in ((), total.domain[1:]):
             yield Relation("=", node, mean)
+
+
+def usual_meanings(tree: Node) -> Iterator[Relation]:
+    """Probabilities p_i sum to one, σ_X² is the variance of X, and s_xy a sample covariance."""
+    sums = {symbol.name: total for symbol, total in _summed(tree).items()}
+    yield from (Relation("=", sums[name], ONE) for name in ("p", "q", r"\pi") if name in sums)
+    for node in dict.fromkeys(walk(tree)):
+        match node:
+            case Symbol("\\sigma", (Symbol("X" | "Y" | "Z") as x,)) if x in _averaged(tree):
+                yield Relation("=", node, call("sqrt", call("Var", x)))
+            case Symbol("s", (Symbol(x),)) if x in sums and _mean(sums[x]):
+                yield Relation("=", node, call("sqrt", _sample_covariance(sums[x], x, x)))
+            case Symbol("s", (Symbol(x), Symbol(y))) if {x, y} <= sums.keys() and _mean(sums[x]):
+                yield Relation("=", node, _sample_covariance(sums[x], x, y))
+
+
+def _sample_covariance(total: Bind, *names: str) -> Node:
+    gaps = (subtract(Symbol(x, (total.variable,)), Symbol(rf"\bar{{{x}}}")) for x in names)
+    return Div(replace(total, body=multiply(gaps)), subtract(total.domain[1], ONE))
+
+
+def _averaged(tree: Node) -> set[Node]:
+    return set(walk(*filter(is_moment, unknowns(tree))))
 
 
 def hidden_assumptions(tree: Node, shapes: Shapes, labels: bool) -> Iterator[list[Relation]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
-from symbolic_nll.notes.names import factors, is_constant, is_index, is_probability
+from symbolic_nll.notes.names import factors, is_index, is_probability
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     INFINITY,
@@ -28,9 +28,9 @@ from symbolic_nll.syntax.tree import (
 def in_joint_terms(claim: Relation) -> Relation:
     """p(x|y) becomes p(x,y)/p(y), and a variable that is summed or integrated out is dropped."""
     sides = children(claim)
-    if not all(is_constant(side) or any(map(_is_law, walk(side))) for side in sides):
-        return claim
     joint = Relation(claim.op, *map(_rewritten, sides))
+    if len({any(map(_is_law, walk(side))) for side in children(joint)}) > 1:
+        return claim  # these rules cannot give a probability its value
     # With no bar and no sum, p(x, y) may be any function, and the order of x and y matters.
     telling = (isinstance(n, Bind) or (_is_law(n) and "|" in n.separators) for n in walk(claim))
     return joint if any(telling) else claim
@@ -38,7 +38,12 @@ def in_joint_terms(claim: Relation) -> Relation:
 
 def _is_law(node: Node) -> TypeGuard[Apply]:
     """Not so p(x'|x) or p(j|i), where the place of an argument says what it is a value of."""
-    if not isinstance(node, Apply) or not is_probability(node) or node.derivatives:
+    if not isinstance(node, Apply) or node.derivatives:
+        return False
+    match node:
+        case Apply(Symbol("f", (Symbol(variable),)), (Symbol(value),)):
+            return variable == value.upper() != value
+    if not is_probability(node):
         return False
     subjects = [arg.left if isinstance(arg, Relation) else arg for arg in node.args]
     variables = {
@@ -75,6 +80,7 @@ def _summed_out(total: Bind) -> Node | None:
             if any(free_names(total.variable) & free_names(arg) for arg in rest):
                 return None
             above[above.index(law)] = _joint(law.function, rest)
+            above, below = _cancelled(Div(multiply(above), multiply(below)))
             return Div(multiply(above), multiply(below)) if below else multiply(above)
     return None
 
@@ -104,6 +110,6 @@ def _cancelled(product: Node) -> tuple[list[Node], list[Node]]:
             (top, under), (bottom, over) = map(_cancelled, children(factor))
             above.update(top + over)
             below.update(bottom + under)
-        else:
+        elif factor != ONE:
             above[factor] += 1
     return [*(above - below).elements()], [*(below - above).elements()]

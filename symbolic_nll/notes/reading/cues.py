@@ -50,7 +50,10 @@ POSES = _any(
     r"|match|model|solution|boundar|intersect"
 )
 DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
-APPROXIMATES = _any(r"small|large|approx|taylor|(?:first|second).order|asympt|roughly|near\b")
+APPROXIMATES = _any(
+    r"small|large|approx|taylor|stirling|(?:first|second).order|asympt|roughly|near\b|negligib"
+    r"|in the limit"
+)
 CITES = _any(
     r"since|because|due to|fact\b|propert|constraint|recall|assum|if\b|when\b|under\b|case\b"
     r"|for an?\b|by (?:its|their)|(?<=, )(?:so|hence)\b"

@@ -28,6 +28,11 @@ class Statement:
     leads_on: bool = False  # an arrow in its formula draws a consequence
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
 
+    @property
+    def lead(self) -> str:
+        """Its sentence so far; or, if it opens one, the heading or the words just before it."""
+        return self.sentence.strip() or self.prose[-100:]
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
