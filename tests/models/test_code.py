@@ -108,6 +108,50 @@ def test_a_far_too_low_output_is_still_pulled_up(name, link):
     assert z.grad.tolist() == pytest.approx([-1] * 4)
 
 
+@pytest.mark.parametrize(
+    ("density", "residuals", "slopes"),
+    [
+        ("(1 - tanh(y - mu)**2)/2", [-200, 0, 200], [2, 0, -2]),
+        ("sigmoid(y - mu + 1/2) - sigmoid(y - mu - 1/2)", [-200, 0, 20, 200], [1, 0, -1, -1]),
+        ("(tanh(y - mu + 1) - tanh(y - mu - 1))/4", [-200, 0, 200], [2, 0, -2]),
+        ("normcdf(y - mu + 1/2) - normcdf(y - mu - 1/2)", [-20, 0, 20], [19.551, 0, -19.551]),
+        ("Piecewise((1/4, abs(y - mu) <= 1), (1/(4*(y - mu)**2), True))", [0, 4], [0, -0.5]),
+        (
+            "Piecewise((exp(-sqrt(abs(y - mu))), abs(y - mu) > 1), (exp(-1), True))*exp(1)/10",
+            [0, 4],
+            [0, -0.25],
+        ),
+    ],
+)
+def test_gradients_survive_the_tails_and_the_cases_not_taken(density, residuals, slopes):
+    torch = pytest.importorskip("torch")
+    mu = torch.zeros(len(residuals), requires_grad=True)
+    result = nll.derive(density)
+    result.function("torch")(residuals, mu).sum().backward()
+    assert mu.grad.tolist() == pytest.approx(slopes, rel=1e-3, abs=1e-5)
+    point = {result.model.prediction: 0, result.model.label: residuals[-1]}
+    exact = -float(sympy.log(result.model.density.subs(point).evalf(300)))
+    assert result.function(full=True)(float(residuals[-1]), 0.0) == pytest.approx(exact)
+
+
+def test_a_term_that_the_label_switches_off_cannot_overflow():
+    torch = pytest.importorskip("torch")
+    assert nll.derive("bernoulli", link="cloglog").function("torch")(1, torch.tensor(100.0)) == 0
+
+
+def test_a_column_of_predictions_is_not_paired_with_every_label():
+    torch = pytest.importorskip("torch")
+    loss, y = nll.derive("gaussian").function("torch"), torch.arange(3.0)
+    with pytest.raises(ValueError, match="shape"):
+        loss(y, y[:, None])
+    assert loss(y, torch.ones(1)).tolist() == [1, 0, 1]
+
+
+def test_a_bessel_tail_does_not_underflow():
+    loss = nll.derive("besselk(0, abs(y - mu))/pi").function()
+    assert loss(1e4, 0.0) == pytest.approx(-float(mpmath.log(mpmath.besselk(0, 1e4))))
+
+
 def test_the_full_nll_is_the_stated_constant_plus_the_stated_multiple_of_pytorchs_loss():
     torch = pytest.importorskip("torch")
     y, mu = torch.tensor([[0.3, -2.0], [1.0, 0.5]], dtype=torch.float64)

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from typing import Any
@@ -38,7 +38,12 @@ LIBRARIES = {
         "np",
         "special",
         {"np": "import numpy as np", "special": "from scipy import special"},
-        {"besseli": "special.iv({}, {})", "besselk": "special.kv({}, {})"},
+        {
+            "besseli": "special.iv({}, {})",
+            "besselk": "special.kv({}, {})",
+            "logbesseli": "(np.log(special.ive({0}, {1})) + np.abs({1}))",
+            "logbesselk": "(np.log(special.kve({0}, {1})) - ({1}))",
+        },
     ),
     "torch": Library(
         "torch",
@@ -75,14 +80,20 @@ _ROUTINES = {
     "quadratic": "ARRAYS.sum({} * ARRAYS.linalg.solve({}, {}[..., None])[..., 0], -1)",
 }
 _IN_MATH = ("exp", "log", "sqrt", "lgamma", "gamma", "erf", "log1p")
-_MODULES = ("np", "jnp", "torch", "special", "math")
+_RESERVED = ("np", "jnp", "torch", "special", "math", "max", "ValueError")
+# A network's column of predictions would otherwise be paired with each of a row of labels.
+_SAME_SHAPE = """if ({y} - {mu}).numel() > max({y}.numel(), {mu}.numel()):
+    raise ValueError("{y} and {mu} differ in shape")"""
 # No typed name can begin with a space.
 _RESIDUAL, _LOSS, _WEIGHTS, _PENALTY = map(Symbol, (" residual", " loss", " weights", " penalty"))
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
-    def __init__(self, library: str, prediction: str) -> None:
+    """`trained` are the names by which a gradient may be taken."""
+
+    def __init__(self, library: str, prediction: str, trained: Iterable[str]) -> None:
         super().__init__()
+        self.trained = [*map(sympy.Symbol, trained)]
         self.name, self.library, self.prediction = library, LIBRARIES[library], prediction
 
     def _print(self, expr: Any, **options: Any) -> Any:
@@ -125,13 +136,20 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     _print_Max = _print_Min = _print_LatticeOp
 
     def _print_Piecewise(self, expr: Any) -> str:
-        text = "math.nan"
-        for value, test in reversed(expr.args):
-            where = (
-                f"{self.library.arrays}.where({self._print(test)}, {self._array(value)}, {text})"
-            )
-            text = self._array(value) if test is sympy.true else where
-        return text
+        (value, test), *rest = expr.args
+        if test is sympy.true:
+            return self._array(value)
+        other = sympy.Piecewise(*rest) if rest else sympy.Symbol("math.nan")
+        where = f"{self.library.arrays}.where({self._print(test)}, {{}}, {{}})"
+        branches = ((value, where.format("{}", 1)), (other, where.format(1, "{}")))
+        return where.format(*(self._array(self._shielded(*branch)) for branch in branches))
+
+    def _shielded(self, branch: Any, selected: str) -> Any:
+        """A case that is not taken must not pass on a gradient of 0 times infinity."""
+        harmless = branch.replace(sympy.Abs, sympy.Id).is_polynomial(*self.trained)
+        if harmless or self.name == "numpy":
+            return branch
+        return branch.xreplace({s: sympy.Symbol(selected.format(s)) for s in self.trained})
 
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
@@ -180,7 +198,10 @@ def source(problem: Problem, library: str, *, full: bool, reduction: str) -> str
         kept = (mu, y) if family.has_entries else (mu,)
         converted = (names[symbol] for symbol in inputs if symbol not in kept)
         body += [f"{name} = torch.as_tensor({name}, {like})" for name in converted]
-    printer = _Printer(library, names[mu])
+        if family.scalar:
+            body += _SAME_SHAPE.format(y=names[y], mu=names[mu]).splitlines()
+    trained = (_RESIDUAL, _WEIGHTS, mu, *problem.learned) if family.scalar else (_WEIGHTS,)
+    printer = _Printer(library, names[mu], (names[s] for s in trained if s in names))
     symbols = {symbol: sympy.Symbol(name) for symbol, name in names.items()}
     body += [f"{names[s]} = {printer.doprint(to_sympy(v, symbols))}" for s, v in lines.items()]
     if _PENALTY in lines:
@@ -247,7 +268,7 @@ def _sizes(problem: Problem) -> set[Node]:
 def identifier(name: str) -> str:
     """A symbol's name as Python can take it."""
     word = "_".join(re.findall("[A-Za-z0-9]+", name))
-    word += "_" * (keyword.iskeyword(word) or word in _MODULES)
+    word += "_" * (keyword.iskeyword(word) or word in _RESERVED)
     return word if word.isidentifier() else f"_{word}"
 
 

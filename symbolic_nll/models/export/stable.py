@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from symbolic_nll.models.algebra.symbols import indexed, is_use, mentions, unfolded
+from symbolic_nll.models.algebra.symbols import free_symbols, indexed, is_use, mentions, unfolded
 from symbolic_nll.models.algebra.terms import Term, is_log, negated, sign, terms, total
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.tree import (
@@ -20,6 +20,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Number,
     Pow,
+    Relation,
     Symbol,
     add,
     call,
@@ -29,7 +30,22 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_OVERFLOWING = {"exp", "cosh", "gamma", "factorial", "beta", "binomial", "besseli", "det"}
+_OVERFLOWING = [
+    "exp",
+    "cosh",
+    "gamma",
+    "factorial",
+    "beta",
+    "binomial",
+    "besseli",
+    "besselk",
+    "det",
+]
+# Each is 2 F(stretch x) - 1 for a distribution function F.
+_CENTRED: dict[str, tuple[str, Node]] = {
+    "erf": ("normcdf", call("sqrt", TWO)),
+    "tanh": ("sigmoid", TWO),
+}
 _FAR = number(40)  # exp(-40) is lost beside 1 in a double, yet a single still holds it
 
 
@@ -63,7 +79,16 @@ def stable(node: Node, family: Family) -> Node:
                 case Apply(_, (inner,)) if logarithm == routine("log1p", inner):
                     return routine("xlog1py", weight, inner)
             return Mul((weight, logarithm))
+        case Mul((weight, Call("exp", (inner,)))) if _may_switch_off(weight, family):
+            # A weight of 0 times an overflow is still 0.
+            exponent = call("cases", stable(inner, family), Relation("!=", weight, ZERO), ZERO)
+            return Mul((stable(weight, family), call("exp", exponent)))
     return rebuild(node, lambda child: stable(child, family))
+
+
+def _may_switch_off(weight: Node, family: Family) -> bool:
+    of_label = family.support.discrete and free_symbols(weight) == (family.label,)
+    return of_label and not sign(weight, family.known)
 
 
 def _log(node: Node, family: Family) -> Node:
@@ -87,7 +112,10 @@ def _log(node: Node, family: Family) -> Node:
         case Call("binomial", (m, k)):
             return Add((lgamma(m, ONE), Neg(lgamma(k, ONE)), Neg(lgamma(m, Neg(k), ONE))))
         case Call("besseli", (Number(order), inner)) if order in (0, 1):
-            return Add((again(inner), call("log", routine(f"i{order}e", again(inner)))))
+            size = call("abs", again(inner))
+            return Add((size, call("log", routine(f"i{order}e", again(inner)))))
+        case Call("besseli" | "besselk" as name, (order, inner)):
+            return routine(f"log{name}", again(order), again(inner))
         case Call("normcdf", (inner,)):
             return routine("logcdf", again(inner))
         case Call("erfc" | "sigmoid" | "softplus" | "log1p"):
@@ -132,18 +160,38 @@ def _gumbel_cdf(t: Node) -> Node:
     return Neg(routine("expm1", Neg(call("exp", routine("minimum", t, _FAR)))))
 
 
+def _log_between(cdf: str, low: Node, high: Node, family: Family) -> Node:
+    """log(F(high) - F(low)) for a symmetric F, mirrored into the tail where F keeps its digits."""
+    lower, upper = (
+        _log(call(cdf, routine("minimum", end, Neg(other))), family)
+        for end, other in ((low, high), (high, low))
+    )
+    return Add((upper, call("log", Neg(routine("expm1", subtract(lower, upper))))))
+
+
 def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:
     others = [term for term in summands if term.powers or abs(term.coefficient) != 1]
     unit = sum(term.coefficient for term in summands if term not in others)
     rest = total(others)
     match unit, rest:
-        case 1, Call("erf", (inner,)) | Neg(Call("erf", (inner,))):
-            standard = Mul((call("sqrt", TWO), Neg(inner) if isinstance(rest, Neg) else inner))
-            return Add((call("log", TWO), _log(call("normcdf", standard), family)))
+        case 1, Call(name, (inner,)) | Neg(Call(name, (inner,))) if name in _CENTRED:
+            cdf, stretch = _CENTRED[name]
+            standard = Mul((stretch, Neg(inner) if isinstance(rest, Neg) else inner))
+            return Add((call("log", TWO), _log(call(cdf, standard), family)))
+        case 1, Neg(Pow(Call("tanh", (inner,)), power)) if power == TWO:
+            return Neg(Mul((TWO, _log(call("cosh", inner), family))))
+        case 0, Add((Call(name, (a,)), Neg(Call(other, (b,))))) if name == other in _CENTRED:
+            cdf, stretch = _CENTRED[name]
+            between = _log_between(cdf, Mul((stretch, b)), Mul((stretch, a)), family)
+            return Add((call("log", TWO), between))
+        case 0, Add((Call("normcdf" | "sigmoid" as cdf, (a,)), Neg(Call(other, (b,))))) if (
+            cdf == other
+        ):
+            return _log_between(cdf, b, a, family)
         case 1, Neg(Call("normcdf", (inner,))):
             return _log(call("normcdf", negated(inner)), family)
-        case 1, Neg(Call("exp", (inner,))) if power := _exponent(negated(inner), family):
-            return _log_near_zero(_gumbel_cdf, power)
+        case 1, Neg(Call("exp", (inner,))) if t := _exponent(negated(inner), family):
+            return _log_near_zero(_gumbel_cdf, t)
         case 1, Neg(Call("exp", (inner,))):
             return call("log", Neg(routine("expm1", stable(inner, family))))
         case -1, Call("exp", (inner,)):
