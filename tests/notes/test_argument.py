@@ -297,6 +297,11 @@ def test_a_slip_is_found_among_terms_that_cannot_be_evaluated(statuses, text, ri
     assert "refuted" in statuses(text.replace("@", wrong))
 
 
+def test_a_size_that_was_given_is_not_supposed_to_be_another(statuses):
+    text = r"Let $A \in \mathbb{R}^{n \times n}$. $$T = 2\det(cA) = 2 c^p \det(A)$$"
+    assert statuses(text) == "definition undecided"
+
+
 def test_integrals_with_no_closed_form_are_compared_by_their_integrands(statuses):
     text = r"$$T = \int_0^x e^{c/2 - t^3} dt = e^{HALF} \int_0^x e^{-t^3} dt$$"
     assert statuses(text.replace("HALF", "c")) == "definition refuted"

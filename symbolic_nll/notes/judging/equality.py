@@ -164,7 +164,7 @@ class Equality:
             (usual and means + usual, False),
             ([fact for fact, _ in values], all(displayed for _, displayed in values)),
             ([*self.context.lapsed(tree)], False),
-            *((sizes, False) for sizes in conventions.dimensions(tree, self.context.shapes)),
+            *((sizes, False) for sizes in self.context.sizes(tree)),
         )
         for facts, stated in suppositions:
             if facts and (found := proof([Attempt(self.context, tree).supposing(facts)])):

@@ -8,10 +8,15 @@ from symbolic_nll.errors import AssumptionError
 from symbolic_nll.kernel.decide import decide, provable
 from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes.knowledge.conditions import Conditions
-from symbolic_nll.notes.knowledge.conventions import as_meant, means, with_short_products
+from symbolic_nll.notes.knowledge.conventions import (
+    as_meant,
+    dimensions,
+    means,
+    with_short_products,
+)
 from symbolic_nll.notes.knowledge.definitions import UNSURE, Definitions
 from symbolic_nll.notes.knowledge.equations import Equations
-from symbolic_nll.notes.knowledge.shapes import Shapes
+from symbolic_nll.notes.knowledge.shapes import Shapes, declares_shape
 from symbolic_nll.notes.knowledge.unfolding import MAX_DEPTH, Unfolding
 from symbolic_nll.notes.names import unknowns, without_hats
 from symbolic_nll.syntax.tree import ZERO, Neg, Node, Relation, Symbol, add, children, substitute
@@ -90,6 +95,13 @@ class Context:
         conditions = self.conditions.about(claim, *given)
         stated = [c.fact for c in conditions if c.section in (None, self.section)]
         return [*stated, *self.shapes.facts([claim, *given], stated), *map(as_meant, given)]
+
+    def sizes(self, tree: Node) -> Iterator[list[Relation]]:
+        """The sizes that its matrices may have, unless the page has given them."""
+        stated = (c.fact for c in self.conditions.about(tree))
+        sized = {fact.left for fact in stated if fact.op == "in" and declares_shape(fact)}
+        options = dimensions(tree, self.shapes)
+        return (facts for facts in options if sized.isdisjoint(fact.left for fact in facts))
 
     def lapsed(self, tree: Node) -> Iterator[Relation]:
         """Conditions from earlier sections or said in passing, which may not be meant here."""
