@@ -137,7 +137,8 @@ def by_probing(evaluator: Evaluator, node: Node) -> Real:
         if isinstance(node, Call) and evaluator.point:
             return evaluator.point.expectation(evaluator, node)
         raise Imprecise
-    if not (len(node.domain) != 2 or any(isinstance(n, Apply) for n in walk(node.body))):
+    unlimited = len(node.domain) != 2 and node.kind != "lim"
+    if not (unlimited or any(isinstance(n, Apply) for n in walk(node.body))):
         return by_table(evaluator, node)
     ends = [
         evaluator.value(end)

@@ -59,6 +59,7 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
     if other is None and isinstance(first.variable, Pow):
         problem, first = _in_the_square(problem, first, first.variable)
     names, optima = _names(first, claim), [first, *filter(None, [other])]
+    problem.refuse_pinned(names)
     if not all(free_names(optimum.body) & names for optimum in optima):
         shown_as = plain(first.variable)
         raise Undecidable(f"an objective shows no dependence on {shown_as}; define what does")

@@ -1,5 +1,6 @@
 """`A ∝ B`: the ratio is not zero and does not depend on the variable."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic_nll.kernel.comparison import Comparison, undecided
@@ -18,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     free_names,
+    fresh,
     is_plain,
     substitute,
     walk,
@@ -55,7 +57,7 @@ def _candidates(problem: Problem, claim: Relation) -> list[Symbol]:
 def decide(problem: Problem, claim: Relation) -> Verdict:
     match claim.right:
         case Call("given", (right, *variables)):
-            return _in(problem, claim.left, right, [v for v in variables if isinstance(v, Symbol)])
+            return _in(problem, claim.left, right, variables)
     candidates = _candidates(problem, claim)
     if not 0 < len(candidates) <= MAX_CANDIDATES:
         return undecided(r"cannot tell the variable of ∝; write \propto_{x}")
@@ -75,9 +77,9 @@ def decide(problem: Problem, claim: Relation) -> Verdict:
     )
 
 
-def _in(problem: Problem, left: Node, right: Node, variables: list[Symbol]) -> Verdict:
+def _in(problem: Problem, left: Node, right: Node, variables: Sequence[Node]) -> Verdict:
     """A(v) B(w) = A(w) B(v) for any two values v and w, and neither side is always zero."""
-    names = {variable.name for variable in variables}
+    names = {*map(family, variables)}
     facts = problem.general_facts()
     if not all(map(is_plain, variables)) or any(free_names(fact) & names for fact in facts):
         return undecided("the variable of ∝ must be a plain symbol with bounds of its own")
@@ -85,7 +87,9 @@ def _in(problem: Problem, left: Node, right: Node, variables: list[Symbol]) -> V
         isinstance(n, Symbol) and n.name in names and not is_plain(n) for n in walk(left, right)
     ):
         return undecided("the variable of ∝ also stands with an index")
-    twins: dict[Node, Node] = {variable: Symbol(variable.name + "'") for variable in variables}
+    problem.refuse_pinned(names)
+    taken = set().union(*map(free_names, (left, right, *problem.facts, *facts)))
+    twins: dict[Node, Node] = {v: fresh(family(v) + "'", taken) for v in variables}
     pairs = [(family(old), family(new)) for old, new in twins.items()]
     doubled = replace(
         problem,

@@ -83,6 +83,8 @@ def _with_slashed_derivatives(tokens: list[Token]) -> list[Token]:
 
     for i in reversed([i for i, token in enumerate(tokens) if token.kind == "/"]):
         start = i - 1 if is_d(tokens[i - 1]) else i - 2
+        raised = (k for k in range(max(i - 6, 0), i - 2) if tokens[k + 1].kind == "^")
+        start = next((k for k in raised if is_d(tokens[k]) and not is_d(tokens[start])), start)
         if (
             start >= 0
             and is_d(tokens[start])

@@ -94,3 +94,22 @@ def test_verifying_imports_nothing_heavy():
 def test_a_denominator_in_a_case_not_taken_says_nothing():
     cases = r"\begin{cases} 1/x & x > y \\ -1 & \text{otherwise} \end{cases}"
     assert verify(rf"{cases} = \frac{{x {cases}}}{{x}}", "y < 5").status == "conditional"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"10 + 9 + \dots + 1 = 55",
+        r"100 + 200 + \dots + 1000 = 5500",
+        r"x + x^3 + \dots + x^{2n+1} = \sum_{k=0}^n x^{2k+1}",
+        r"\int_0^1 x \, dx^2 = 2/3",
+        r"\left[ x^2 \right]^1_0 = 1",
+    ],
+)
+def test_notation_that_could_be_misread_is_not_judged(claim):
+    assert verify(claim).status == "unread"
+
+
+def test_digamma_is_not_taken_to_need_a_positive_argument():
+    verdict = verify(r"x \psi'(x) > 0")
+    assert (verdict.status, verdict.conditions) == ("conditional", ("x > 0",))

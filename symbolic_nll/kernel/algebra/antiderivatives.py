@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from symbolic_nll.kernel.algebra import growth
 from symbolic_nll.kernel.algebra.masks import NEGATIVE, NONZERO, POSITIVE
-from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Poly, constant
+from symbolic_nll.kernel.algebra.polynomial import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    constant,
+    monomial,
+)
 from symbolic_nll.kernel.problem.derivatives import derivative
 from symbolic_nll.kernel.problem.primitives import table
 from symbolic_nll.syntax.tree import Symbol
@@ -24,6 +32,8 @@ BESSEL = "2*(c/b)**((p + 1)/2)*besselk(p + 1, 2*sqrt(b*c))"  # x**p exp(-b x - c
 
 
 def look_up(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End) -> Poly | None:
+    if growth.may_jump(nf, monomial(m), x):
+        return None
     shape = growth.shape_of(nf, m, x)
     if -x.poly in shape.powers:
         whole = shape.powers.pop(-x.poly).whole

@@ -67,10 +67,10 @@ def value(nf: Normaliser, node: Call) -> Poly:
             if bottom.whole is not None and 0 <= bottom.whole <= 20:
                 return product((top - j) * fmpq(1, j + 1) for j in range(bottom.whole))
             below = (elementary.reciprocal_gamma(nf, x + 1) for x in (bottom, top - bottom))
-            nf.require(top + 1, POSITIVE)
+            nf.rely_on(top + 1, POSITIVE)
             return elementary.gamma(nf, top + 1) * product(below)
         case "polygamma", (order, x):
-            nf.require(inner := nf.value(x), POSITIVE, x)
+            nf.rely_on(inner := nf.value(x), POSITIVE, x)
             return elementary.polygamma(nf, nf.value(order), inner)
         case "E", (x,):
             return moments.expectation(nf, x)

@@ -70,12 +70,17 @@ def shape_of(nf: Normaliser, m: Monomial, x: Atom) -> Shape:
     return shape
 
 
+def may_jump(nf: Normaliser, poly: Poly, x: Atom) -> bool:
+    """Whether a**x may be 0**x, to which no rule for exp(x log a) applies."""
+    logs = (a for a in poly.deep_atoms() if a.kind == "log" and x.args[0] not in a.free)
+    return not all(nf.facts.has(log.args[0], NONZERO) for log in logs)
+
+
 def limit(nf: Normaliser, poly: Poly, x: Atom, point: Poly | None, side: int) -> Poly | None:
     """The finite limit at `point` (None for infinity) from below (side 1) or above (-1)."""
     name = x.args[0]
-    bases = (a.args[0] for a in poly.deep_atoms() if a.kind == "log" and name not in a.free)
-    if not all(nf.facts.has(base, NONZERO) for base in bases):
-        return None  # 0**x jumps at x = 0
+    if may_jump(nf, poly, x):
+        return None
     if point is not None and _continuous(nf, poly, x, point):
         return nf.put(poly, name, point)
     with nf.reserving(x), nf.ranging(ZERO, None, discrete=False) as t:

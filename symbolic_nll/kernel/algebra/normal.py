@@ -172,6 +172,11 @@ class Normaliser(Ring):
             self.conditions[Relation(RELATION_OF[mask], shown or written(poly), tree.ZERO)] = None
         self.remember(poly, mask)
 
+    def rely_on(self, poly: Poly, mask: int, shown: Node | None = None) -> None:
+        """The rules need more than the function does, so this is a condition on either side."""
+        with self.under(Mode.CHECK if self.mode is Mode.ASSUME else self.mode):
+            self.require(poly, mask, shown)
+
     def require_unless_seen(self, key: Hashable, poly: Poly, mask: int, shown: Node) -> None:
         """A condition that is enough but not necessary, so nothing follows from it on the left."""
         if self.mode is Mode.ASSUME:

@@ -22,6 +22,7 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     bindings,
     call,
+    free_names,
     is_plain,
     substitute,
     walk,
@@ -95,9 +96,10 @@ class Declarations:
             self.shapes[name] = members[0], (*members, ONE)[1]
             return
         self.scalars.add(name)
-        whole_family = isinstance(subject, Symbol) and all(
-            is_plain(i) and i.name not in problem.counts for i in subject.sub + subject.sup
-        )
+        special = problem.counts | (free_names(where) if where.name == "set" else set())
+        indices = subject.sub + subject.sup if isinstance(subject, Symbol) else ()
+        general = {i.name for i in indices if is_plain(i)} - special
+        whole_family = isinstance(subject, Symbol) and len(general) == len(indices)
         if whole_family and where.name == "integers":
             problem.integers.add(name)
             where = Call("[]", members)

@@ -1,9 +1,11 @@
 """Which assumed equations define a name: a new one, and not in terms of itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbolic_nll.kernel.problem.census import Census
 from symbolic_nll.kernel.problem.primitives import family
+from symbolic_nll.kernel.problem.quantifiers import restricted
 from symbolic_nll.kernel.work import spend
 from symbolic_nll.syntax.tree import (
     TWO,
@@ -34,8 +36,9 @@ def places(node: Node) -> tuple[Node, ...]:
 
 
 class Definitions:
-    def __init__(self, census: Census, claim: Node) -> None:
+    def __init__(self, census: Census, claim: Node, given: Sequence[Node]) -> None:
         self.census, self.free = census, free_names(claim)
+        self._narrowed = restricted(claim, given) if census.families else set()
         self.table: dict[str, list[Definition]] = {}
         self._needs: dict[Node, set[Node]] = {}
 
@@ -47,6 +50,8 @@ class Definitions:
         parameters = self._parameters(left, free_names(body))
         if parameters is None or self.find(left):
             return False
+        if any(places(left).count(parameter) > 1 for parameter in parameters):
+            return False  # A_ii = 1 leaves the other entries open
         names = (n for n in walk(body) if isinstance(n, Symbol | Apply) and n not in parameters)
         needs: set[Node] = {key for node in names for key in (node, Symbol(family(node)))}
         key = Symbol(family(left)) if parameters else left
@@ -61,6 +66,7 @@ class Definitions:
         census, slots = self.census, places(left)
         if isinstance(left, Symbol) and all(isinstance(slot, Symbol | Number) for slot in slots):
             general = (census.indices - census.counts - census.varied) - (self.free - used)
+            general -= self._narrowed - self.free
             parameters = frozenset(s for s in slots if isinstance(s, Symbol) and s.name in general)
             indexed = any(isinstance(s, Number) or free_names(s) & census.indices for s in slots)
             return (

@@ -130,7 +130,8 @@ class Inliner:
                 value = self.inline(written)
                 if isinstance(slot, Pow):  # L(mu, sigma^2) at some variance
                     squared = isinstance(value, Pow) and value.exponent == TWO
-                    values[slot.base] = _base(value) if squared else call("sqrt", value)
+                    root = call("abs", _base(value)) if squared else call("sqrt", value)
+                    values[slot.base] = slot.base if value == slot else root
                 else:
                     values[slot] = value
                 if family(slot) and family(slot) == family(value):  # L(y_i) at y_j
@@ -179,7 +180,7 @@ class Inliner:
         absent = names and without_bold(symbol.name) not in map(without_bold, names)
         estimated = any(name.startswith(r"\hat") for name in names - {symbol.name})
         labelled = any(isinstance(n, Apply) and n.function.sub for n in walk(inlined))
-        if absent and (estimated or labelled):
+        if (absent and estimated) or (labelled and (absent or _is_inside_label(symbol, inlined))):
             raise Undecidable(f"define the names that depend on {plain(variable)}")
         if absent or (estimated and self.definitions.free - names - free_names(body)):
             self.problem.doubts.append(f"some name may depend on {plain(symbol)} without saying so")
@@ -188,6 +189,12 @@ class Inliner:
         if symbol.name not in names:
             raise Undecidable(f"what is differentiated is not written in terms of {plain(symbol)}")
         return Bind("at", symbol, (value,), Derivative(inlined, variable))
+
+
+def _is_inside_label(entry: Symbol, body: Node) -> bool:
+    """theta_1 is hidden in the theta of p_theta(x)."""
+    labels = (label for n in walk(body) if isinstance(n, Apply) for label in n.function.sub)
+    return not is_plain(entry) and Symbol(entry.name) in labels
 
 
 def _base(node: Node) -> Node:

@@ -26,6 +26,7 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
     declare_counts(problem, census.count_symbols(claim, *given))
     nodes = [claim, *(fact for assumption in given for fact in declared.facts(assumption))]
     if declared.averages:
+        randomness.refuse_hierarchies(problem)
         randomness.refuse_moving_distributions(claim, given, census.moved)
         problem.random = randomness.random_names(problem, claim, nodes[1:], declared.constants)
         nodes = [*map(randomness.without_measures, nodes)]
@@ -41,7 +42,7 @@ def pose(claim: Node, assumptions: Sequence[Node], *, lenient: bool = False) -> 
 def _spelled_out(problem: Problem, claim: Node, given: list[Node]) -> tuple[Census, list[Node]]:
     """The claim and the other assumptions, with definitions, ranges and labels put in."""
     census = Census(claim, given)
-    definitions = Definitions(census, claim)
+    definitions = Definitions(census, claim, given)
     nodes = written = [claim, *(each for each in given if not definitions.accept(each))]
     everything = census.nodes
     if definitions.table or any(map(inlining.may_change, everything)):

@@ -1,6 +1,8 @@
 """Which assumptions hold for every index or argument: `p_i > 0` is said of every i."""
 
 from collections.abc import Collection, Sequence
+from fractions import Fraction
+from itertools import chain
 
 from symbolic_nll.kernel.problem.census import INDEX_LETTERS, Census
 from symbolic_nll.kernel.problem.primitives import family, shown
@@ -11,6 +13,7 @@ from symbolic_nll.syntax.tree import (
     Apply,
     Bind,
     Node,
+    Number,
     Relation,
     Symbol,
     free_names,
@@ -28,23 +31,44 @@ def file_facts(problem: Problem, census: Census, facts: Sequence[Node]) -> None:
     free = free_names(problem.claim)
     compared = (f for f in facts if isinstance(f, Relation) and f.op in ("!=", "=", "<", ">"))
     fixed = problem.counts | {s.name for f in compared for s in (f.left, f.right) if is_plain(s)}
+    narrowed = restricted(problem.claim, facts) if census.families else set()
     for fact in facts:
         members = _members(fact)
         names = free_names(fact) if members else set()
         indices = {s.name for m in members for s in _indices(m) if is_plain(s)} & names
         arguments = {s.name for m in members for s in slots_of(m) if is_plain(s)} & names
-        general = (indices - census.varied | arguments - free) - fixed
+        general = (indices - census.varied | arguments - free) - fixed - (indices & narrowed)
         match fact:
             case Relation("=", Symbol(), value) if not free_names(value) and general & free:
                 general = set()  # y_k = 1 singles out the k of the claim
         filed = file_fact(problem, fact, general)
-        if (indices - general) & census.bound or (general and not (filed and _is_local(members))):
+        partial = (indices - general) & (census.bound | narrowed - free - problem.counts)
+        if partial or (general and not (filed and _is_local(members))):
             problem.doubts.append(f"{plain(shown(fact))} may say more than could be checked")
         general = general if filed else set()
         for member in members:
             if isinstance(member, Apply) and not general:
                 _bind_samples(problem, member, fact)
     _place_free_indices(problem, census, facts, free)
+
+
+def restricted(claim: Node, facts: Sequence[Node]) -> set[str]:
+    """Names held to less than every index in the claim, as by i >= 2, i < n or i != k."""
+    starts = (n.domain[:1] for n in walk(claim) if isinstance(n, Bind) and n.kind != "int")
+    places = chain(*starts, *map(_indices, _members(claim)))
+    lowest = min((Fraction(1), *(n.value for n in places if isinstance(n, Number))))
+    names = set()
+    for fact in facts:
+        if isinstance(fact, Relation) and fact.op in ("<", "<=", ">", ">=", "!="):
+            low, high = (fact.left, fact.right)[:: 1 if fact.op[0] == "<" else -1]
+            closed = fact.op in ("<=", ">=")
+            if is_plain(low) and not (closed and is_plain(high)):
+                names.add(low.name)
+            if is_plain(high) and not (
+                fact.op != "!=" and isinstance(low, Number) and low.value + (not closed) <= lowest
+            ):
+                names.add(high.name)
+    return names
 
 
 def _is_local(members: list[Node]) -> bool:

@@ -70,6 +70,12 @@ def refuse_moving_distributions(claim: Node, assumptions: Sequence[Node], varied
         raise Undecidable(f"the distribution itself depends on {readable(min(moving))}")
 
 
+def refuse_hierarchies(problem: Problem) -> None:
+    for name, (_, law) in problem.laws.items():
+        if problem.random & {*map(family, walk(*law.parameters))}:
+            raise Undecidable(f"the distribution of {readable(name)} has a random parameter")
+
+
 def random_names(
     problem: Problem, claim: Node, assumptions: Sequence[Node], constants: set[str]
 ) -> set[str]:
@@ -92,6 +98,8 @@ def random_names(
     random = set(declared)
     for moment in moments:
         operands = moment.args[: _MOMENTS[moment.name]]
+        if counted := {*map(family, operands)} & problem.counts:
+            raise Undecidable(f"the number of terms, {readable(min(counted))}, seems random")
         inside = {name for operand in operands for name in _names(operand, enter=True)} - fixed
         likely = {n for n in inside if letter_of(n) in _CAPITALS or r"\hat" in n}
         possible = {n for n in inside if letter_of(n) in _SMALL or letter_of(n)[:1].isupper()}

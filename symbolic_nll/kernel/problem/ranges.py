@@ -1,5 +1,7 @@
 """Ranges and variables that the text leaves unwritten."""
 
+from types import UnionType
+
 from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undecidable
@@ -11,6 +13,7 @@ from symbolic_nll.syntax.tree import (
     ONE,
     OPTIMA,
     Add,
+    Apply,
     Bind,
     Call,
     Div,
@@ -77,7 +80,8 @@ class Ranges:
                     raise Undecidable(f"other entries than {plain(old)} may be the same one")
                 return self.complete(Bind(kind, new, domain, body))
             case Bind("sum" | "prod", variable, (Call("set", members),), body):
-                terms = tuple(self.complete(substitute(body, {variable: each})) for each in members)
+                values = dict.fromkeys(members)
+                terms = tuple(self.complete(substitute(body, {variable: each})) for each in values)
                 return Add(terms) if node.kind == "sum" else multiply(terms)
             case Bind(kind, variable, (Call(name, ends),), body) if (kind, name) in _SPANS:
                 return self.complete(Bind(kind, variable, ends, body))
@@ -89,6 +93,10 @@ class Ranges:
                 _only_indexes(variable, body) and name in "ijkl"
             ):
                 return self._implied(Bind(kind, variable, (), self.complete(body)), variable)
+            case Bind(kind, Symbol("i" | "j" | "k" as name) as variable, (Call("and"),), body) if (
+                kind in OPTIMA and not _only_indexes(variable, body)
+            ):
+                raise Undecidable(f"cannot tell whether {name} takes whole values only")
             case Call("between", (body, low, high)):
                 variable = self._variable(node)
                 limits = (
@@ -109,11 +117,17 @@ class Ranges:
         sets = node.domain or next(twins, ())  # a bare x runs over the set that x does elsewhere
         keys = [*sets] if node.domain else [*_keys(node), *sets]
         domain = next((self.known[key] for key in keys if key in self.known), None)
+        if not (domain or sets or indexes or _only_indexes(variable, node.body, Symbol | Apply)):
+            self.doubts.append(f"the range of {plain(variable)} is not written")
         domain = domain or (ONE, self._count(variable, guess=indexes and not sets))
         if any(free_names(each) & self.sized for each in sets):
             self.doubts.append(f"the size of {plain(sets[0])} is not tied to the sum over it")
         for key in keys:
             self.known.setdefault(key, domain)
+        if node.domain and indexes:  # its members are numbered 1, 2, ..., which must not show
+            shared = (self.known.setdefault(key, domain) for key in _keys(node)[:-1])
+            if any(other != domain for other in shared) or not _only_indexes(variable, node.body):
+                raise Undecidable(f"cannot tell which indices are in {plain(node.domain[0])}")
         body, size = node.body, family(domain[1])
         if not indexes and size.startswith("#n"):
             body = substitute(body, {variable: Symbol(f"#e{size[2:]}", (variable,))})
@@ -173,7 +187,7 @@ def _keys(node: Bind) -> list[object]:
     return [*places, node.variable]
 
 
-def _only_indexes(variable: Symbol, node: Node) -> bool:
-    if isinstance(node, Symbol):
+def _only_indexes(variable: Symbol, node: Node, members: type | UnionType = Symbol) -> bool:
+    if isinstance(node, members):
         return node != variable
-    return all(_only_indexes(variable, child) for child in children(node))
+    return all(_only_indexes(variable, child, members) for child in children(node))

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from symbolic_nll.kernel.problem.distributions import Law
 from symbolic_nll.kernel.problem.primitives import family, lower, replaced
+from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.syntax.tree import (
     ZERO,
     Apply,
@@ -118,10 +119,22 @@ class Problem:
     def general_facts(self) -> list[Relation]:
         return [template.fact for templates in self.templates.values() for template in templates]
 
+    def refuse_pinned(self, names: set[str]) -> None:
+        """Under p + q = 1, nothing says whether q moves with p or holds it still."""
+        for fact in self.facts:
+            if isinstance(fact, Relation) and fact.op == "=":
+                tied = {s.name for s in walk(fact) if is_plain(s)} & free_names(fact) - self.counts
+                if tied & names and tied - names:
+                    raise Undecidable("an assumed equation ties the variable to other names")
+
     def are_independent(self, names: Sequence[str], *, linear: bool) -> bool:
         """Jointly, or for a product of two variables merely uncorrelated."""
-        groups = (who for sense, who in self.independent if linear or sense != "uncorrelated")
-        return any({*names} <= who for who in groups)
+        repeated = len({*names}) < len(names)  # that X_i and Y are says nothing of two X_i
+        return any(
+            {*names} <= who and (not repeated or len(who) == 1 or sense == "iid")
+            for sense, who in self.independent
+            if linear or sense != "uncorrelated"
+        )
 
     def as_integral(self, variable: Node, body: Node) -> Node | None:
         """The expectation of a function of one variable whose distribution is known."""

@@ -20,6 +20,7 @@ def doubt(problem: Problem, census: Census, claim: Node, given: Sequence[Node]) 
     if not problem.lenient:  # what the names in a document mean is for its reader to weigh
         problem.doubts += _of_functions(claim) if applied else ()
         problem.doubts += _of_symbols(census, given)
+        problem.doubts += _of_reach(claim) if census.moved else ()
 
 
 def _are_probabilities(applied: list[Apply], nodes: list[Node]) -> bool:
@@ -38,6 +39,16 @@ def _of_functions(claim: Node) -> Iterator[str]:
         lone_capital = letter_of(head.name)[:1].isupper() and any(head not in s for s in sides)
         if lone_capital or head.name.startswith(r"\mathrm"):
             yield f"{plain(head)} may have a meaning that is not known here; define it"
+
+
+def _of_reach(claim: Node) -> Iterator[str]:
+    """The variable of an integral or limit that stands outside it too may be meant inside."""
+    for side in children(claim):
+        for node in walk(side):
+            if isinstance(node, Bind) and node.kind in ("int", "lim") and node.domain:
+                outside = free_names(side).difference(*map(free_names, node.domain))
+                if free_names(node.variable) & outside:
+                    yield f"brackets must show how far {plain(node.variable)} is bound"
 
 
 def _of_symbols(census: Census, given: Sequence[Node]) -> Iterator[str]:

@@ -183,6 +183,8 @@ def postfix(c: Cursor, node: Node) -> Node:
 
 
 def _raised(c: Cursor, node: Node) -> Node:
+    if c.kind(-2) == "]" and c.kind(1) == "_" and c.kind() != "top":
+        c.fail("write the lower limit before the upper one", c.token)
     if c.accept("top"):
         return call("transpose", node)
     if (c.kind(), c.kind(1), c.kind(2)) == ("{", "top", "}"):

@@ -30,8 +30,12 @@ def limit(c: Cursor) -> Node:
     variable = symbols.scripted(c, symbols.bare(c))
     c.expect("to")
     side: tuple[Node, ...] = ()
+    depth = 0
     for ahead in range(12):
         script = [c.kind(ahead + k) for k in range(5)]
+        depth += (script[0] == "{") - (script[0] == "}")
+        if depth < 0:
+            break
         mark = script[1:4] if script[1] == "{" else ["{", script[1], script[2]]
         if script[0] == "^" and mark[1] in ("+", "-") and mark[2] == "}" and not side:
             side = (Neg(ONE) if mark[1] == "+" else ONE,)  # from above is towards the left
@@ -87,7 +91,9 @@ def integral(c: Cursor) -> Node:
         variable = Symbol(names[0])
         return Bind("int", variable, domain, Mul((body, Derivative(inner, variable))))
     variable = symbols.scripted(c, symbols.bare(c))
-    if leading and operators.continues(c) and not ("dx" in c.closers and at_differential(c)):
+    if c.kind() == "^":
+        c.fail("write the variable of this integral as one letter", token)
+    if leading and arithmetic.starts_factor(c) and not ("dx" in c.closers and at_differential(c)):
         body = arithmetic.product(c)
     return Bind("int", variable, domain, body)
 

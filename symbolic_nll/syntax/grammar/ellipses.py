@@ -2,14 +2,19 @@
 
 from symbolic_nll.syntax.tree import (
     ZERO,
+    Add,
     Bind,
+    Neg,
     Node,
     Number,
+    Pow,
+    Symbol,
     free_names,
     fresh,
     number,
     rebuild,
     substitute,
+    walk,
 )
 
 
@@ -36,9 +41,20 @@ def spanned(kind: str, before: list[Node], last: Node) -> list[Node] | None:
     skipping = any(
         kept[-1:] == [substitute(term, {index: number(k)})] for k in range(min(int(start), 50))
     )
-    if skipping:
+    descending = isinstance(high, Number) and high.value < low.value
+    if skipping or descending or not (start < low.value or _is_plain_run(low, high, len(kept))):
         return None  # 1 + 3 + ... + n does not go in steps of one
     return [*kept, Bind(kind, index, (number(start), high), term)]
+
+
+def _is_plain_run(low: Number, high: Node, earlier: int) -> bool:
+    """Whether steps of one are meant, though no two terms show it: 1 + x + x^2 + ... + x^n."""
+    if earlier >= low.value > 1 or (not earlier and isinstance(high, Number)):
+        return True
+    linear = all(isinstance(node, Symbol | Number | Add | Neg) for node in walk(high))
+    if not earlier:
+        return not any(isinstance(node, Pow) for node in walk(high))
+    return linear and not isinstance(high, Number) and earlier >= low.value - 1
 
 
 def _outline(node: Node) -> Node:

@@ -5,6 +5,7 @@ from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tokens import Token
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
+    INFINITY,
     ONE,
     ZERO,
     Add,
@@ -18,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     call,
     free_names,
     is_plain,
+    number,
     parts,
     subtract,
     walk,
@@ -47,11 +49,16 @@ def sum_or_product(c: Cursor) -> Node:
     if not all(isinstance(each, Symbol) for each in indices) or symbols.DOTS in indices:
         c.fail("cannot read this range: write it as i=1 below and n above", token)
     body = _summand(c, token.kind, indices[-1], token.start)
-    if isinstance(proviso, Relation) and proviso.op[0] == "<":
-        high = proviso.right if proviso.op == "<=" else subtract(proviso.right, ONE)
-        body = Bind(token.kind, indices.pop(), (ONE, high), body)
-    elif proviso:
-        body = call("cases", body, proviso, ZERO if token.kind == "sum" else ONE)
+    data = any(isinstance(node, Symbol) and indices[-1] in node.sub for node in walk(body))
+    match proviso:
+        case Relation("<" | "<=" as op, _, end):
+            start = ZERO if c.flips(token.start + 1, "where the range starts") else ONE
+            high = end if op == "<=" else subtract(end, ONE)
+            body = Bind(token.kind, indices.pop(), (start, high), body)
+        case Relation(">" | ">=" as op, _, Number(least)) if above or not data:
+            domain = (number(least + (op == ">")), above or INFINITY)
+        case Relation():
+            body = call("cases", body, proviso, ZERO if token.kind == "sum" else ONE)
     for index in reversed(indices):
         body = Bind(token.kind, index, domain, body)
     return body
