@@ -113,3 +113,8 @@ def test_notation_that_could_be_misread_is_not_judged(claim):
 def test_digamma_is_not_taken_to_need_a_positive_argument():
     verdict = verify(r"x \psi'(x) > 0")
     assert (verdict.status, verdict.conditions) == ("conditional", ("x > 0",))
+
+
+def test_a_rule_that_divides_lists_what_it_divides_by():
+    verdict = verify(r"\nabla_A \det(A) = \det(A) A^{-\top}")
+    assert (verdict.status, verdict.conditions) == ("conditional", (r"\det A \ne 0",))

@@ -60,6 +60,9 @@ def value(nf: Normaliser, node: Call) -> Poly:
             return nf.value(inner)
         case "smooth", (x,):
             return _smooth(nf, x)
+        case "smooth", (x, _):
+            nf.rely_on(nf.value(x), NONZERO, x)
+            return ONE
         case "gamma", (x,):
             return _gamma(nf, x)
         case "binomial", (n, k):

@@ -179,7 +179,7 @@ class _Change:
             return ZERO
         if kind == "sum":
             return Bind(kind, index, domain, inner)
-        return Mul((node, Bind("sum", index, domain, Div(inner, body))))
+        return Mul((_nonzero(node), Bind("sum", index, domain, Div(inner, body))))
 
     def _call(self, node: Call, name: str, args: tuple[Node, ...]) -> Node:
         match name, args:
@@ -225,7 +225,8 @@ class _Change:
                     return ZERO
                 if name == "inverse":
                     return Neg(call("matmul", node, change, node))
-                return Mul((node, call("trace", call("matmul", call("inverse", inner), change))))
+                relative = call("trace", call("matmul", call("inverse", inner), change))
+                return Mul((_nonzero(node), relative))
             case "E", (inner,) if _is_polynomial(inner, self.name):
                 return call(name, self(inner))
             case (("max" | "min"), (first, *rest)):
@@ -266,6 +267,11 @@ class _Change:
         )
         kink = [call("smooth", args[0])] * (name in ("abs", "sign"))
         return _product(*kink, outer, self(args[-1]))
+
+
+def _nonzero(node: Node) -> Node:
+    """The rule divides by it, though the derivative exists at its zeros: that is a condition."""
+    return Mul((call("smooth", node, ONE), node))
 
 
 def _comparisons(condition: Node) -> list[Relation]:
