@@ -57,5 +57,5 @@ def test_a_distant_peak_off_the_table_counts_towards_the_mass():
 
 def test_a_symmetric_density_off_the_table_has_its_mean_without_sympy(monkeypatch):
     monkeypatch.setattr(worker, "evaluated", lambda integral: None)
-    model = nll.NoiseModel("exp(-(y - mu)**2 - (y - mu)**4)", normalise=True)
+    model = nll.NoiseModel("sqrt(3)/(pi*(1 + (y - mu)**2 + (y - mu)**4))")
     assert model.mean == model.prediction

@@ -122,7 +122,11 @@ def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
             return f"its mass is {plain(value)}{evaluated}"
     if example := verdict.counterexample:
         return f"its mass is {_value(example)}"
-    for point, estimate in estimates(_peak_by_peak(family), family.conditions):
+    peaks = _peaks(family.formula)
+    if verdict.status is Status.TESTED and len(peaks) == 1:
+        return ""
+    # Each peak has its own integral, as quadrature over the whole may miss one.
+    for point, estimate in estimates(add(map(family.support.total, peaks)), family.conditions):
         if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
             where = ", ".join(f"{name} = {text}" for name, text in point.items())
             return f"by quadrature its mass is {estimate:.7g}" + f" at {where}" * bool(where)
@@ -132,12 +136,11 @@ def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
     return ""
 
 
-def _peak_by_peak(family: Family) -> Node:
-    """The mass, with an integral for each part of a mixture: over the whole one may be missed."""
-    parts = [part for term in terms(family.formula) for part in expanded(term)]
+def _peaks(density: Node) -> list[Node]:
+    """The parts of a mixture."""
+    parts = [part for term in terms(density) for part in expanded(term)]
     is_mixture = all(part.coefficient > 0 for part in parts)
-    bodies = [part.node for part in parts] if is_mixture else [family.formula]
-    return add(map(family.support.total, bodies))
+    return [part.node for part in parts] if is_mixture else [density]
 
 
 def _value(example: Counterexample) -> str:
