@@ -9,7 +9,6 @@ import symbolic_nll as nll
 from benchmarks.clock import seconds, shown
 from symbolic_nll.models.catalogue import CATALOGUE
 from symbolic_nll.syntax.bridge import to_sympy
-from symbolic_nll.syntax.tree import Symbol
 
 PATIENCE = 10  # seconds for one SymPy call; a call that runs out counts as just this long
 
@@ -22,6 +21,13 @@ def _give_up(*_):
     raise OutOfTime
 
 
+def _total(support, y, body, signs):
+    if support.values:
+        return sympy.simplify(sum(body.subs(y, to_sympy(value)) for value in support.values))
+    low, high = (to_sympy(end).subs(signs) for end in (support.low, support.high))
+    return (sympy.summation if support.discrete else sympy.integrate)(body, (y, low, high))
+
+
 def by_hand(model):
     """How many of the mass and two moments come out, after splitting the negative log."""
     y, mu = model.label, model.prediction
@@ -30,10 +36,9 @@ def by_hand(model):
     sympy.expand_log(-sympy.log(density), force=True).as_independent(mu)
     found = 0
     for power in range(3):
-        total = to_sympy(model.support.total(Symbol("q"))).subs(signs)
         signal.alarm(PATIENCE)
         try:
-            value = total.func(y**power * density, *total.limits).doit()
+            value = _total(model.support, y, y**power * density, signs)
             found += not value.has(sympy.Integral, sympy.Sum)
         except (OutOfTime, Exception):
             continue

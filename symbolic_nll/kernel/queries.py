@@ -20,6 +20,7 @@ from symbolic_nll.kernel.verdict import Undecidable, Undefined
 from symbolic_nll.kernel.work import allowance
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
+    MIRRORED,
     ZERO,
     Call,
     Node,
@@ -28,8 +29,6 @@ from symbolic_nll.syntax.tree import (
     substitute,
     subtract,
 )
-
-_OPPOSITE = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +40,9 @@ class ClosedForm:
 def holds(relation: Relation, assumptions: Sequence[Node]) -> bool:
     """Whether both sides are defined, and the comparison holds, wherever the assumptions do."""
     assert relation.op in COMPARISONS
-    claim = Relation(_OPPOSITE[relation.op], ZERO, subtract(relation.left, relation.right))
+    claim = Relation(
+        MIRRORED.get(relation.op, relation.op), ZERO, subtract(relation.left, relation.right)
+    )
     try:
         with allowance():
             problem = pose(claim, assumptions)

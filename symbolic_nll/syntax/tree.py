@@ -125,6 +125,7 @@ class Relation:
 Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Derivative | Relation
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides exchanged
 INTERVALS = ("()", "[]", "[)", "(]")
 OPTIMA = ("argmin", "argmax", "min", "max")
 ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))

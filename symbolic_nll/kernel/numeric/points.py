@@ -22,7 +22,7 @@ from symbolic_nll.kernel.problem.primitives import family
 from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undefined
 from symbolic_nll.kernel.work import spend
-from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol
+from symbolic_nll.syntax.tree import MIRRORED, Apply, Call, Node, Relation, Symbol
 
 Part = tuple[Hashable, ...]
 Leaf = tuple[str, tuple[Any, ...], Part]  # family, indices, and which part of it
@@ -30,7 +30,6 @@ Limit = tuple[str, Node, tuple[str | Node, ...]]  # name `op` bound, for indices
 
 
 _WEIGHTS = numbers("1/2 1/3 1/6")
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
 class NeedsFormula(Exception):
@@ -45,10 +44,10 @@ def limits_of(problem: Problem) -> dict[str, list[Limit]]:
         *(((), f) for f in problem.facts),
         *((t.pattern, t.fact) for t in general),
     ]:
-        if isinstance(fact, Relation) and fact.op in _FLIPPED:
+        if isinstance(fact, Relation) and fact.op in (*MIRRORED, "!="):
             for side, op, bound in (
                 (fact.left, fact.op, fact.right),
-                (fact.right, _FLIPPED[fact.op], fact.left),
+                (fact.right, MIRRORED.get(fact.op, fact.op), fact.left),
             ):
                 if family(side) and (pattern or not family(side).endswith(("_", "^", ")"))):
                     limits.setdefault(family(side), []).append((op, bound, pattern))

@@ -1,6 +1,7 @@
 """Estimates of integrals and series. They are not rigorous, so they never prove or refute."""
 
 from collections.abc import Callable
+from functools import partial
 from heapq import heappop, heappush
 from itertools import pairwise
 from math import cos, fsum, pi
@@ -12,7 +13,19 @@ from symbolic_nll.kernel.numeric.evaluate import Evaluator
 from symbolic_nll.kernel.numeric.scalars import Imprecise, Real
 from symbolic_nll.kernel.problem.primitives import infinite_sign
 from symbolic_nll.kernel.verdict import Undefined
-from symbolic_nll.syntax.tree import Bind, Call, Node, Number, Relation, Symbol, free_names, rebuild
+from symbolic_nll.syntax.tree import (
+    Add,
+    Bind,
+    Call,
+    Div,
+    Neg,
+    Node,
+    Number,
+    Relation,
+    Symbol,
+    free_names,
+    rebuild,
+)
 
 TOLERANCE = 1e-7
 REACH = 4.5  # in t, where x is about exp(70)
@@ -30,7 +43,18 @@ def estimate(evaluator: Evaluator, node: Bind) -> Real:
                 lambda k: evaluator.at(body, name, fmpq(k)), evaluator.whole(node.domain[0])
             )
         low, high = (infinite_sign(end) or arb(evaluator.value(end)) for end in node.domain)
-        return _integral(lambda x: evaluator.at(body, name, x), low, high)
+        terms = _summands(body) if any(map(infinite_sign, node.domain)) else [body]
+        return sum((_integral(partial(evaluator.at, t, name), low, high) for t in terms), arb(0))
+
+
+def _summands(node: Node) -> list[Node]:
+    """One peak may hide a distant one. A difference stays whole, as its halves may diverge."""
+    match node:
+        case Add(terms) if not any(isinstance(term, Neg) for term in terms):
+            return [part for term in terms for part in _summands(term)]
+        case Div(top, bottom):
+            return [Div(part, bottom) for part in _summands(top)]
+    return [node]
 
 
 def _folded(evaluator: Evaluator, node: Node, name: str, fixed: dict[str, Real]) -> Node:

@@ -189,6 +189,8 @@ def shown(node: Node) -> Node:
             return shown(Bind(kind, new, domain, substitute(body, {variable: new})))
         case Call("smooth", _):
             return ONE
+        case Symbol(name, (index,), ()) if name.startswith("#e"):
+            return shown(index)
         case Symbol("{e}" | r"{\pi}" as name):
             return Symbol(name[1:-1])
     return rebuild(node, shown)

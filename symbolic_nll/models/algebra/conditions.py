@@ -12,6 +12,7 @@ from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
     INTERVALS,
+    MIRRORED,
     ONE,
     Call,
     Div,
@@ -23,7 +24,6 @@ from symbolic_nll.syntax.tree import (
     substitute,
 )
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _WORDS = {
     "real": r"x \in \mathbb{R}",
     "positive": "x > 0",
@@ -83,9 +83,9 @@ def unmet(conditions: Iterable[Node], known: Sequence[Node]) -> list[Node]:
 def solved(relation: Relation, symbol: Symbol, known: Sequence[Node]) -> Iterator[tuple[str, Node]]:
     """An inequality as bounds on the symbol, where that only takes moving terms and factors."""
     op, left, right = relation.op, relation.left, relation.right
-    if op in _MIRRORED and mentions(right, symbol):
-        op, left, right = _MIRRORED[op], right, left
-    if op not in _MIRRORED or mentions(right, symbol):
+    if op in MIRRORED and mentions(right, symbol):
+        op, left, right = MIRRORED[op], right, left
+    if op not in MIRRORED or mentions(right, symbol):
         return
     if left == symbol:
         yield op, right
@@ -97,15 +97,15 @@ def solved(relation: Relation, symbol: Symbol, known: Sequence[Node]) -> Iterato
     direction = sign(factor.node, known)
     if inner[1:] or not direction:
         return
-    op = op if direction > 0 else _MIRRORED[op]
+    op = op if direction > 0 else MIRRORED[op]
     right = total(term / factor for term in moved + terms(right))
     match core.node:
         case Call("abs", (size,)) if "<" in op:
             yield from solved(Relation(op, size, right), symbol, known)
-            yield from solved(Relation(_MIRRORED[op], size, Neg(right)), symbol, known)
+            yield from solved(Relation(MIRRORED[op], size, Neg(right)), symbol, known)
         case Div(top, size) if top == ONE and sign(size, known) == sign(right, known) == 1:
             inverse = (Term.of(right) ** -1).node
-            yield from solved(Relation(_MIRRORED[op], size, inverse), symbol, known)
+            yield from solved(Relation(MIRRORED[op], size, inverse), symbol, known)
         case rest if rest != left:
             yield from solved(Relation(op, rest, right), symbol, known)
 

@@ -8,10 +8,9 @@ from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.problem.distributions import law
 from symbolic_nll.notes.names import identity, is_constant, is_index, symbols, unknowns
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ZERO, Node, Pow, Relation, Symbol, free_names, walk
+from symbolic_nll.syntax.tree import MIRRORED, ZERO, Node, Pow, Relation, Symbol, free_names, walk
 
 _PER_NAME = 8
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SIDES = {"<": "above", "<=": "above", ">": "below", ">=": "below"}
 
 
@@ -37,8 +36,8 @@ class Conditions:
 
     def state(self, fact: Relation, section: int, block: int) -> None:
         """It replaces those on the same subject that are of its kind, or that it contradicts."""
-        if fact.op in _MIRRORED and is_constant(fact.left):
-            fact = Relation(_MIRRORED[fact.op], fact.right, fact.left)
+        if fact.op in MIRRORED and is_constant(fact.left):
+            fact = Relation(MIRRORED[fact.op], fact.right, fact.left)
         key = _subject(fact.left), _SIDES.get(fact.op, fact.op), fact.op == "is" and fact.right
         filed = self._by_name.get(min(symbols(fact.left), default=""), {})
         old = filed.get(key)
@@ -87,7 +86,7 @@ def _are_consistent(facts: Sequence[Relation]) -> bool:
 def is_condition(fact: Relation) -> bool:
     """Whether a relation restricts a name, and does not claim something of a formula."""
     return fact.op in ("in", "sim", "is") or (
-        fact.op in (*_MIRRORED, "!=") and any(map(_is_subject, (fact.left, fact.right)))
+        fact.op in (*MIRRORED, "!=") and any(map(_is_subject, (fact.left, fact.right)))
     )
 
 
