@@ -59,3 +59,14 @@ def test_a_symmetric_density_off_the_table_has_its_mean_without_sympy(monkeypatc
     monkeypatch.setattr(worker, "evaluated", lambda integral: None)
     model = nll.NoiseModel("sqrt(3)/(pi*(1 + (y - mu)**2 + (y - mu)**4))")
     assert model.mean == model.prediction
+
+
+def test_a_mass_that_is_off_in_the_ninth_digit_does_not_pass():
+    model = nll.NoiseModel("exp(-(y - mu)**2/2)/sqrt(2*pi)", support="y is an integer")
+    assert model.mass.status == "undecided"
+    assert "1.000000005" in model.mass.reason
+
+
+def test_a_normaliser_that_stays_an_integral_is_estimated_once():
+    model = nll.derive("exp(-(y - mu)**4 - abs(y - mu))", normalise=True).model
+    assert model.mass.status == "tested"

@@ -59,7 +59,9 @@ def _summands(node: Node) -> list[Node]:
 
 def _folded(evaluator: Evaluator, node: Node, name: str, fixed: dict[str, Real]) -> Node:
     """The tree with what does not depend on the variable worked out once."""
-    if isinstance(node, Bind | Number) or (isinstance(node, Call) and node.name in ("array", "E")):
+    if isinstance(node, Number) or (isinstance(node, Call) and node.name in ("array", "E")):
+        return node
+    if isinstance(node, Bind) and name in free_names(node):
         return node
     if (
         name in free_names(node)
@@ -81,7 +83,7 @@ def _series(term: Callable[[int], Real], start: int) -> Real:
         size += abs(float(value))
         small = small + 1 if abs(float(value)) < size * 1e-14 else 0
         if small >= 12:
-            return arb(total.mid(), size * TOLERANCE)
+            return total + arb(0, size * 1e-11)  # the tail that is left out
     raise Imprecise
 
 
