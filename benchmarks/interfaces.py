@@ -64,7 +64,7 @@ def sizes(folder, seed):
         (
             "`nll.check`, definitions",
             100,
-            lambda n: seconds(lambda: nll.check(written(inputs.definitions, n))),
+            lambda n: seconds(lambda: nll.check(written(inputs.definitions, n)), 3),
         ),
         (
             "`symbolic-nll check`, steps",
