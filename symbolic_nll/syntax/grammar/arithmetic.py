@@ -169,6 +169,8 @@ def postfix(c: Cursor, node: Node) -> Node:
                 c.fail("the double factorial is not supported", token)
             node = call("factorial", node)
         elif c.accept("percent"):
+            if c.kind() == "number":
+                c.fail("a remainder is not supported", token)
             node = Div(node, number(100))
         elif c.accept("'"):
             node = call("prime", node)
