@@ -54,15 +54,16 @@ def file_facts(problem: Problem, census: Census, facts: Sequence[Node]) -> None:
 
 def restricted(claim: Node, facts: Sequence[Node]) -> set[str]:
     """Names held to less than every index in the claim, as by i >= 2, i < n or i != k."""
-    starts = (n.domain[:1] for n in walk(claim) if isinstance(n, Bind) and n.kind != "int")
-    places = chain(*starts, *map(_indices, _members(claim)))
+    ranges = [n.domain for n in walk(claim) if isinstance(n, Bind) and n.kind != "int"]
+    tops = {ends[1] for ends in ranges if len(ends) == 2}
+    places = chain(*(ends[:1] for ends in ranges), *map(_indices, _members(claim)))
     lowest = min((Fraction(1), *(n.value for n in places if isinstance(n, Number))))
     names = set()
     for fact in facts:
         if isinstance(fact, Relation) and fact.op in ("<", "<=", ">", ">=", "!="):
             low, high = (fact.left, fact.right)[:: 1 if fact.op[0] == "<" else -1]
             closed = fact.op in ("<=", ">=")
-            if is_plain(low) and not (closed and is_plain(high)):
+            if is_plain(low) and not (closed and (high in tops if tops else is_plain(high))):
                 names.add(low.name)
             if is_plain(high) and not (
                 fact.op != "!=" and isinstance(low, Number) and low.value + (not closed) <= lowest
