@@ -105,6 +105,7 @@ def test_a_denominator_in_a_case_not_taken_says_nothing():
         r"\int_0^1 x \, dx^2 = 2/3",
         r"\left[ x^2 \right]^1_0 = 1",
         "7 % 2 = 1",
+        r"0.5\overline{3} = 8/15",
     ],
 )
 def test_notation_that_could_be_misread_is_not_judged(claim):

@@ -288,6 +288,8 @@ def _primary(c: Cursor) -> Node:
 
 
 def _number(c: Cursor, token: Token) -> Number:
+    if "." in token.text and c.token.text == "bar" and c.kind(1 + (c.kind(1) == "{")) == "number":
+        c.fail("write a repeating decimal as a fraction", token)
     if len(token.text) > MAX_DIGITS:
         c.fail(f"the number has more than {MAX_DIGITS} digits", token)
     return Number(Fraction(token.text), len(token.text.lower().partition("e")[0].partition(".")[2]))
