@@ -24,6 +24,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     children,
+    is_moment,
     parts,
     rebuild,
     walk,
@@ -31,7 +32,6 @@ from symbolic_nll.syntax.tree import (
 
 Tree = TypeVar("Tree", bound=Node)
 
-MOMENTS = ("E", "Var", "Cov")
 _INDICES = frozenset("ijklt")
 _HAT = re.compile(r"\\hat\{(.*)\}|(.*)\^\{\*\}")
 
@@ -48,10 +48,6 @@ def is_name(node: Node) -> bool:
         ):
             return is_name(body)
     return isinstance(node, Apply) or is_moment(node)
-
-
-def is_moment(node: Node) -> bool:
-    return isinstance(node, Call) and node.name in MOMENTS
 
 
 def is_index(node: Node) -> bool:

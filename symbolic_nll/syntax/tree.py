@@ -125,6 +125,7 @@ class Relation:
 Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Derivative | Relation
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+MOMENTS = {"E": 1, "Var": 1, "Cov": 2}  # operands; any further argument is the measure
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides exchanged
 INTERVALS = ("()", "[]", "[)", "(]")
 OPTIMA = ("argmin", "argmax", "min", "max")
@@ -158,6 +159,10 @@ def subtract(left: Node, right: Node) -> Node:
 
 def call(name: str, *args: Node) -> Call:
     return Call(name, args)
+
+
+def is_moment(node: Node) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.name in MOMENTS
 
 
 def parts(node: Node, name: str) -> tuple[Node, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from symbolic_nll.kernel.problem import distributions, quantifiers, randomness
+from symbolic_nll.kernel.problem import distributions, quantifiers
 from symbolic_nll.kernel.problem.census import Census
 from symbolic_nll.kernel.problem.primitives import family, membership
 from symbolic_nll.kernel.problem.shapes import Shape, unknown_shape
@@ -23,6 +23,7 @@ from symbolic_nll.syntax.tree import (
     bindings,
     call,
     free_names,
+    is_moment,
     is_plain,
     substitute,
     walk,
@@ -55,7 +56,7 @@ def declare_counts(problem: Problem, symbols: Iterable[Symbol]) -> None:
 class Declarations:
     def __init__(self, problem: Problem, census: Census) -> None:
         self.problem = problem
-        self.averages = any(map(randomness.is_moment, census.nodes))
+        self.averages = any(map(is_moment, census.nodes))
         self.shapes: dict[str, Shape] = {}
         self.scalars: set[str] = set()
         self.constants: set[str] = set()

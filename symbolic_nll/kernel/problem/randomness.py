@@ -7,6 +7,7 @@ from symbolic_nll.kernel.problem.statement import Problem
 from symbolic_nll.kernel.verdict import Undecidable
 from symbolic_nll.syntax.names import letter_of, readable
 from symbolic_nll.syntax.tree import (
+    MOMENTS,
     Apply,
     Bind,
     Call,
@@ -15,21 +16,17 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     children,
     free_names,
+    is_moment,
     rebuild,
     walk,
 )
 
-_MOMENTS = {"E": 1, "Var": 1, "Cov": 2}
 _CAPITALS, _SMALL = set("RSTUVWXYZ"), {"x", "y", "z", "epsilon"}
 
 
-def is_moment(node: Node) -> bool:
-    return isinstance(node, Call) and node.name in _MOMENTS
-
-
 def without_measures(node: Node) -> Node:
-    if isinstance(node, Call) and node.name in _MOMENTS:
-        node = Call(node.name, node.args[: _MOMENTS[node.name]])
+    if is_moment(node):
+        node = Call(node.name, node.args[: MOMENTS[node.name]])
     return rebuild(node, without_measures)
 
 
@@ -50,8 +47,8 @@ def _names(node: Node, *, enter: bool) -> Iterator[str]:
 
 def refuse_moving_distributions(claim: Node, assumptions: Sequence[Node], varied: set[str]) -> None:
     """To vary a parameter of the distribution would move the expectation too."""
-    moments = (n for n in walk(claim) if isinstance(n, Call) and n.name in _MOMENTS)
-    measures = [measure for moment in moments for measure in moment.args[_MOMENTS[moment.name] :]]
+    moments = (n for n in walk(claim) if is_moment(n))
+    measures = [measure for moment in moments for measure in moment.args[MOMENTS[moment.name] :]]
     relations = (a for a in assumptions if isinstance(a, Relation))
     laws = [a for a in relations if a.op == "sim" or any(map(is_moment, walk(a)))]
     indices = {
@@ -80,8 +77,8 @@ def random_names(
     problem: Problem, claim: Node, assumptions: Sequence[Node], constants: set[str]
 ) -> set[str]:
     """Those declared; then by custom X, Y, Z and estimates, and whatever is only ever averaged."""
-    moments = [n for n in walk(claim, *assumptions) if isinstance(n, Call) and n.name in _MOMENTS]
-    measures = {moment.args[_MOMENTS[moment.name] :] for moment in moments} - {()}
+    moments = [n for n in walk(claim, *assumptions) if is_moment(n)]
+    measures = {moment.args[MOMENTS[moment.name] :] for moment in moments} - {()}
     if len(measures) > 1:
         raise Undecidable("the expectations are under different distributions")
     densities = Bind | Apply if measures else Bind
@@ -97,7 +94,7 @@ def random_names(
     declared = problem.random | {n for measure in measures for m in measure for n in _drawn(m)}
     random = set(declared)
     for moment in moments:
-        operands = moment.args[: _MOMENTS[moment.name]]
+        operands = moment.args[: MOMENTS[moment.name]]
         if counted := {*map(family, operands)} & problem.counts:
             raise Undecidable(f"the number of terms, {readable(min(counted))}, seems random")
         inside = {name for operand in operands for name in _names(operand, enter=True)} - fixed

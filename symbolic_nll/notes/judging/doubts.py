@@ -13,7 +13,6 @@ from symbolic_nll.notes.names import (
     identity,
     is_constant,
     is_index,
-    is_moment,
     is_name,
     unknowns,
 )
@@ -34,6 +33,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     children,
+    is_moment,
     walk,
 )
 

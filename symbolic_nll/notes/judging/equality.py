@@ -28,7 +28,6 @@ from symbolic_nll.notes.names import (
     is_collection,
     is_constant,
     is_index,
-    is_moment,
     is_name,
     is_zero,
     unknowns,
@@ -37,7 +36,16 @@ from symbolic_nll.notes.names import (
 from symbolic_nll.notes.reading import cues
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Derivative, Node, Relation, Symbol, children, walk
+from symbolic_nll.syntax.tree import (
+    Apply,
+    Derivative,
+    Node,
+    Relation,
+    Symbol,
+    children,
+    is_moment,
+    walk,
+)
 
 PREMISE = Verdict(Status.DEFINITION, "a premise")
 _READINGS = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from symbolic_nll.notes.knowledge.shapes import Shapes, is_capital
-from symbolic_nll.notes.names import factors, identity, is_moment, is_probability, unknowns
+from symbolic_nll.notes.names import factors, identity, is_probability, unknowns
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -25,6 +25,7 @@ from symbolic_nll.syntax.tree import (
     call,
     children,
     free_names,
+    is_moment,
     is_plain,
     multiply,
     rebuild,

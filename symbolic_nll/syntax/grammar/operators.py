@@ -4,6 +4,7 @@ from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.grammar import arithmetic, calculus, statements, sums, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.tree import (
+    MOMENTS,
     ONE,
     Bind,
     Call,
@@ -23,7 +24,6 @@ from symbolic_nll.syntax.tree import (
 
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "sinh": "asinh"}
 _SCALES = (Symbol(r"\sigma"), Symbol(r"\tau"))
-_MOMENTS = ("E", "Var", "Cov")
 
 
 def operator(c: Cursor) -> Node:
@@ -55,7 +55,7 @@ def function(c: Cursor, name: str) -> Node:
         name, power = _INVERSES[name], None
     bracket = c.kind() in ("(", "[", "\\{") or (c.kind() == "{" and name != "log")
     members, separators = symbols.arguments(c) if bracket else ([_bare_argument(c, name)], "")
-    if name in _MOMENTS and "|" in separators:
+    if name in MOMENTS and "|" in separators:
         members = [Call("given", tuple(members))]
     elif separators.strip(","):
         c.fail(f"the arguments of {name} are parted by commas", token)
@@ -64,7 +64,7 @@ def function(c: Cursor, name: str) -> Node:
         inside = c.kind() == "!" or (not isinstance(members[0], Symbol) and not c.code)
         if c.token.text != "**" and inside != c.flips(c.token.start, "what log applies to"):
             members = [arithmetic.postfix(c, members[0])]
-    if below and name not in ("log", *_MOMENTS):
+    if below and name not in ("log", *MOMENTS):
         c.fail(f"{name} takes no subscript", token)
     members += below
     name = "logb" if name == "log" and len(members) == 2 else name
