@@ -161,8 +161,8 @@ def test_the_full_nll_is_the_stated_constant_plus_the_stated_multiple_of_pytorch
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_softmax_survives_huge_logits(library, array):
-    loss = nll.derive("categorical", link="softmax").function(library)
     logits = array(library, [[800.0, -800.0, 0.0], [1.0, 1.0, 1.0]])
+    loss = nll.derive("categorical", link="softmax").function(library)
     assert np.asarray(loss(array(library, [1, 2]), logits)) == pytest.approx([1600, math.log(3)])
 
 
