@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from symbolic_nll.errors import Error
-from symbolic_nll.handout.saving import save
 
 SECONDS = 120
 
@@ -32,7 +31,9 @@ def compiled(source: bytes, beside: Mapping[str, bytes], inputs: Path | None = N
     command = [pdflatex(), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
     with tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "handout.tex")
-        save({page: source, **{Path(scratch, n): data for n, data in beside.items()}})
+        for name, content in {page.name: source, **beside}.items():
+            Path(scratch, name).parent.mkdir(exist_ok=True)
+            Path(scratch, name).write_bytes(content)
         try:
             run = subprocess.run(
                 [*command, "./" + page.name],

@@ -30,18 +30,20 @@ def write_handout(
     figures: "bool | Sequence[Figure] | None" = None,
     fragment: bool = False,
     template: str | os.PathLike[str] | None = None,
+    force: bool = False,
     **options: Any,
 ) -> list[Derivation]:
     """Write .tex, .pdf, .html or .md, and return the derivations that are in it.
 
     `pace` and `options` go to `derive`. By default the models among the sources get their figures
     where these fit inside the file; .tex and .md keep theirs in a folder, and only on request.
+    Without `force`, a file is replaced only if it is one of ours that nobody has edited.
     """
     path, own = Path(path), None if template is None else Path(template)
     form = format_of(path, fragment=fragment)
     if sheet not in get_args(Sheet) or pace not in ("compact", "stepwise"):
         raise Error("sheet is handout, worksheet or solutions, and pace is compact or stepwise")
-    if own and own.resolve() == path.resolve():
+    if own and os.path.realpath(own) == os.path.realpath(path):
         raise Error(f"{path} is the template; write the handout to another file")
     several = isinstance(sources, Iterable) and not isinstance(sources, str)
     found = [
@@ -67,9 +69,10 @@ def write_handout(
         for number, figure in enumerate(figures if form.pictures else (), 1)
     }
     if form is FORMATS[".pdf"]:
-        save({path: tex.compiled(page, pictures, own and own.parent)})
+        save({path: tex.compiled(page, pictures, own and own.parent)}, force=force)
     else:
-        save({path: page, **{path.parent / n: data for n, data in pictures.items()}})
+        beside = {path.parent / name: picture for name, picture in pictures.items()}
+        save({**beside, path: page}, force=force)
     return derivations
 
 
