@@ -9,6 +9,7 @@ from symbolic_nll.cli.derive import add_model_options, result_of
 
 if TYPE_CHECKING:
     from symbolic_nll.models.result import Result
+    from symbolic_nll.proof.derivation import Derivation
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,6 +18,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "-o", "--output", required=True, type=Path, metavar="FILE", help=".tex, .pdf, .html or .md"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace a file that is not our own unedited output"
     )
     page = parser.add_argument_group("the page")
     page.add_argument("--title")
@@ -82,14 +86,32 @@ def run(args: Namespace) -> int:
         figures=drawn,
         fragment=args.fragment,
         template=args.template,
+        force=args.force,
     )
     steps = [(d.title, step) for d in derivations for step in d.steps]
     for title, step in steps:
         if not step.verdict:
             print(f"{title}: {step}", file=sys.stderr)
+    for source in _unset(derivations, args.title or ""):
+        reason = "it is malformed, or has a command that the manual does not list"
+        print(f"symbolic-nll: ${source}$ is printed as text: {reason}", file=sys.stderr)
     proved = sum(bool(step.verdict) for _, step in steps)
     print(f"wrote {args.output}: {proved} of {len(steps)} steps proved")
     return 0
+
+
+def _unset(derivations: "list[Derivation]", title: str) -> list[str]:
+    from symbolic_nll.proof.blocks import Heading, Prose
+    from symbolic_nll.proof.prose import unset_formulas
+
+    texts = [title]
+    for derivation in derivations:
+        texts.append(derivation.title)
+        texts += [block.text for block in derivation.blocks if isinstance(block, Heading | Prose)]
+        texts += [
+            text for step in derivation.steps for text in (step.reason, *step.labels.values())
+        ]
+    return [*dict.fromkeys(source for text in texts for source in unset_formulas(text))]
 
 
 def _result(source: str, args: Namespace) -> "Result":
@@ -105,7 +127,6 @@ def _result(source: str, args: Namespace) -> "Result":
 
 
 def _number(text: str) -> float:
-    text = text.removeprefix("\0")  # what begins with a minus sign arrives behind a NUL
     try:
         if abs(value := float(text)) < 1e9:
             return value

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from symbolic_nll.handout.mathml import width
 from symbolic_nll.syntax.printer import decorated, latex
@@ -14,6 +15,13 @@ _CUT = re.compile("\x01([0-9]+)\x02")  # a place to cut, with its depth in the f
 _ON_THE_LINE = ("and", "log", "exp", "max", "min", "abs", "norm", "dot", "E")
 _GROUPS = str.maketrans({COLOUR: r"{\color{purple} ", BLACK: r"{\color{black} ", END: "}"})
 _FENCE = re.compile(r"\\(left|right)(?![A-Za-z])")
+_NESTING = re.compile(
+    r"""(?P<opens>\{ | \\(?:left|begin)(?![A-Za-z])) | (?P<closes>\} | \\(?:right|end)(?![A-Za-z]))
+    | (?<=[\w)}\ ])(?P<sign>[-+=,])(?=\ ?[A-Za-z0-9(\\]) | \\not\ ?. | [_^]\ ?[-+=,] | \\.""",
+    re.VERBOSE,
+)
+# These act on the rest of their group, or hold an argument that is in no braces.
+_SPANNING = re.compile(r"\\(?:over|choose|color|rm|bf|it|[a-z]+style)\b|\\(?:sqrt|x[a-z]+) ?\[")
 
 
 def rows(node: Node, room: float) -> list[str]:
@@ -37,6 +45,18 @@ def rows(node: Node, room: float) -> list[str]:
         found.append(_closed(text))
         start = end
     return found
+
+
+def runs(typed: str, room: float) -> list[str]:
+    """LaTeX that is too wide, cut after each sign or comma that no group encloses."""
+    if width(typed) <= room or _SPANNING.search(typed):
+        return [typed]
+    cuts, depth = [0], 0
+    for token in _NESTING.finditer(typed):
+        depth += bool(token["opens"]) - bool(token["closes"])
+        if token["sign"] and not depth:
+            cuts.append(token.end())
+    return [typed[start:end] + "{}" for start, end in pairwise([*cuts, len(typed)])]
 
 
 def _with_cuts(node: Node, depth: int) -> Node:

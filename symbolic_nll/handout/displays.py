@@ -8,8 +8,7 @@ from symbolic_nll.handout.breaking import HANGING, rows
 from symbolic_nll.handout.mathml import width
 from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof.blocks import Step
-from symbolic_nll.proof.views import prose_pieces
-from symbolic_nll.syntax.printer import latex
+from symbolic_nll.proof.prose import prose_pieces
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 MARGINS = 3.0  # em of a line that go to the indent and to the mark of the verdict
@@ -87,7 +86,7 @@ def _line(link: Link, room: float, page: float) -> Line:
     if verdict.status is not Status.PROVED:
         needs = ", ".join(f"${condition}$" for condition in verdict.conditions)
         reason += f" ({verdict.status}{': needs ' * bool(needs)}{needs})"
-    inline = [width(latex(p)) for p in prose_pieces(reason) if not isinstance(p, str)]
+    inline = [width(p.latex) for p in prose_pieces(reason) if not isinstance(p, str)]
     narrow = max(inline, default=0) * _SMALL < NARROWEST * page
     spare = round((room - _reach(cut, len(cut) - 1) - 1) / page - blank, 2) * narrow
     return Line(cut, reason.strip(), verdict.status, blank, spare)

@@ -6,9 +6,8 @@ math-core writes bold letters as their own Unicode characters, which every brows
 
 from xml.etree import ElementTree
 
-from math_core import LatexToMathML
+from symbolic_nll.proof.prose import CONVERTER, markup
 
-_CONVERTER = LatexToMathML(fancy_error=False)
 _SCRIPT = 0.76
 _SPACED = "+−×⋅=≠<≤>≥∈∉∼≈∝∣"
 # In em, as Latin Modern sets them.
@@ -23,14 +22,13 @@ _WIDTHS = {
 
 def mathml(latex: str, *, display: bool = False) -> str:
     """One `math` element that stays in the line, with full-size fractions if `display`."""
-    markup = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
-    return markup.replace('<math display="block">', '<math displaystyle="true">')
+    text = CONVERTER.convert_with_local_state(latex, displaystyle=display)
+    return text.replace('<math display="block">', '<math displaystyle="true">')
 
 
 def width(latex: str) -> float:
     """How many em a displayed formula takes in TeX, to about a tenth and seldom too few."""
-    markup = mathml(latex, display=True).replace("&ApplyFunction;", "\u2061")
-    return _width(ElementTree.fromstring(markup))
+    return _width(markup(latex, display=True))
 
 
 def _width(element: ElementTree.Element, depth: int = 0) -> float:

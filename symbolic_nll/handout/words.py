@@ -3,21 +3,18 @@
 import html
 import re
 
-from symbolic_nll.handout.breaking import rows
+from symbolic_nll.handout.breaking import rows, runs
 from symbolic_nll.handout.mathml import mathml
-from symbolic_nll.proof.views import prose_pieces
-from symbolic_nll.syntax.names import GREEK
-from symbolic_nll.syntax.printer import latex
+from symbolic_nll.proof.prose import Inline, prose_pieces
+from symbolic_nll.proof.views import inert
+from symbolic_nll.proof.vocabulary import CHARACTERS
 
 _INLINE = 25.0  # em beyond which a formula in a sentence may be cut
 # Characters that TeX takes as commands, or that pdflatex knows only in mathematics.
 _SYMBOLS = {
     **{mark: "\\" + mark for mark in "%&_#${}"},
-    **{letter: "\\" + word for word, letter in GREEK.items()},
+    **CHARACTERS,
     "\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "<": "<", ">": ">", "|": r"\vert",
-    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "∝": r"\propto",
-    "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "√": r"\surd", "∂": r"\partial", "∇": r"\nabla",
-    "ℝ": r"\mathbb{R}", "ℕ": r"\mathbb{N}", "ℤ": r"\mathbb{Z}", "⇒": r"\Rightarrow", "‖": r"\Vert",
 }  # fmt: skip
 _IN_TEXT = {
     **{mark: rf"\ensuremath{{{symbol}}}" for mark, symbol in _SYMBOLS.items()},
@@ -33,18 +30,20 @@ def tex_words(text: str) -> str:
     return "".join(
         _BLANKS.sub(" ", piece).translate(str.maketrans(_IN_TEXT))
         if isinstance(piece, str)
-        else "$" + r" \allowbreak ".join(rows(piece, _INLINE)) + "$"
+        else "$" + r" \allowbreak ".join(_cut(piece)) + "$"
         for piece in prose_pieces(text)
     )
 
 
 def html_words(text: str) -> str:
     return "".join(
-        html.escape(piece)
-        if isinstance(piece, str)
-        else "<wbr>".join(map(mathml, rows(piece, _INLINE)))
+        html.escape(piece) if isinstance(piece, str) else "<wbr>".join(map(mathml, _cut(piece)))
         for piece in prose_pieces(text)
     )
+
+
+def _cut(formula: Inline) -> list[str]:
+    return rows(formula.tree, _INLINE) if formula.tree else runs(formula.latex, _INLINE)
 
 
 def words_in_formula(text: str) -> str:
@@ -52,8 +51,8 @@ def words_in_formula(text: str) -> str:
     pieces: list[str] = []
     for piece in prose_pieces(_BLANKS.sub(" ", text)):
         if isinstance(piece, str):
-            runs = filter(None, _SYMBOL.split(piece))
-            pieces += [_SYMBOLS.get(run) or rf"\text{{{run}}}" for run in runs]
+            parts = filter(None, _SYMBOL.split(piece))
+            pieces += [_SYMBOLS.get(part) or rf"\text{{{part}}}" for part in parts]
         else:
-            pieces.append(latex(piece))
+            pieces.append(inert(piece.latex))
     return " ".join(pieces)

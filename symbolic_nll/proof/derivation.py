@@ -25,6 +25,12 @@ class StepError(Error, AssertionError):
     """A step of a derivation is not proved."""
 
 
+class _AsTyped(Notation):
+    def is_function(self, key: str, *, bare_argument: bool) -> bool:
+        """As a product `p(x)` would be printed `px`, which is not what its author wrote."""
+        return bare_argument or super().is_function(key, bare_argument=bare_argument)
+
+
 class Derivation:
     """Each method adds a line and returns the derivation. A step is checked as it is added.
 
@@ -39,7 +45,7 @@ class Derivation:
         self.blocks: list[Block] = []
         self.assumptions: list[Node] = []  # given at the start or by `assume`
         self._definitions: dict[object, Node] = {}
-        self._notation = Notation()
+        self._notation = _AsTyped()
         self._last: Node | None = None
         self._continues = False
         self.assume(*[assume] if isinstance(assume, str) else assume)

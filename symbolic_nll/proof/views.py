@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from symbolic_nll.errors import ParseError
 from symbolic_nll.proof.blocks import Chain, Heading, Premise, Prose
-from symbolic_nll.syntax.parser import parse
+from symbolic_nll.proof.linear import linear
+from symbolic_nll.proof.prose import Inline, markup, prose_pieces
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
@@ -18,22 +18,17 @@ if TYPE_CHECKING:
 WIDTH = 100
 
 
-def prose_pieces(text: str) -> Iterator[str | Node]:
-    """Words and inline formulas. What does not read as a formula stays words, dollars and all."""
-    for i, piece in enumerate(re.split(r"\$(?!\s)([^$]+)(?<!\s)\$(?!\d)", text)):
-        try:
-            yield parse(piece) if i % 2 else piece
-        except ParseError:
-            yield f"${piece}$"
-
-
 def continuation(claim: Relation, show: Callable[[Node], str]) -> str:
     """A step without its left side: `= x + 1`."""
     return show(Relation(claim.op, Symbol(""), claim.right)).strip()
 
 
 def plain_words(text: str) -> str:
-    return "".join(p if isinstance(p, str) else plain(p) for p in prose_pieces(text))
+    return "".join(p if isinstance(p, str) else _plain(p) for p in prose_pieces(text))
+
+
+def _plain(formula: Inline) -> str:
+    return plain(formula.tree) if formula.tree else linear(markup(formula.latex))
 
 
 def as_text(derivation: "Derivation") -> str:
@@ -62,9 +57,14 @@ def markdown_words(text: str) -> str:
     return "".join(
         re.sub(r"[\\`*_\[\]<>#$&|~{}]", lambda mark: f"&#{ord(mark[0])};", piece)
         if isinstance(piece, str)
-        else f"${latex(piece)}$"
+        else f"${inert(piece.latex)}$"
         for piece in prose_pieces(text)
     )
+
+
+def inert(formula: str) -> str:
+    """With a space in what Markdown would take for a tag or a link, or Jekyll for its own."""
+    return re.sub(r"<(?=\S)|\](?=[(\[:])|\{(?=\{)", r"\g<0> ", formula)
 
 
 def as_markdown(derivation: "Derivation") -> str:
