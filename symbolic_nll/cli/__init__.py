@@ -1,11 +1,13 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args) -> int`."""
 
 import argparse
+import io
 import os
 import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any, TextIO
 
 from symbolic_nll.errors import Error, NotADensityError, ParseError
 
@@ -19,27 +21,49 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def _parse_optional(self, word: str) -> Any:
+        """A formula, a number or a file's name may begin with a minus sign, and is no option."""
+        is_option = re.fullmatch(r"--[a-z][a-z-]+(=.*)?|-[ho]", word, re.DOTALL)
+        return super()._parse_optional(word) if is_option else None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     try:
-        args = _parse(words)
-        status: int = args.run(args)
-        sys.stdout.flush()
+        return _run(list(sys.argv[1:] if argv is None else argv))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
         return 130
     except (Error, OSError) as error:
         print(f"symbolic-nll: {_explained(error)}", file=sys.stderr)
         return 1 if isinstance(error, NotADensityError | AssertionError) else 2
-    return status
+
+
+def _prepared(stream: TextIO | None) -> TextIO:
+    """Mathematics needs UTF-8, whatever the locale. A stream that was closed takes anything."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return stream or io.StringIO()
+
+
+def _run(words: list[str]) -> int:
+    try:
+        args = _parse(words)
+        status: int = args.run(args)
+        return status
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Python flushes again as it exits, and would complain of the same fault.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="symbolic-nll", description="From a noise density to a checked loss."
-    )
+    parser = _Parser(prog="symbolic-nll", description="From a noise density to a checked loss.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
@@ -47,16 +71,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
             module = import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    # A formula may begin with a minus sign, so it travels through argparse behind a NUL.
-    option = r"--[a-z][a-z-]+(=.*)?|-[ho]|--|[^-].*|"
-    args = parser.parse_args([w if re.fullmatch(option, w, re.DOTALL) else "\0" + w for w in words])
-    return argparse.Namespace(**{key: _restored(value) for key, value in vars(args).items()})
-
-
-def _restored(value: object) -> object:
-    if isinstance(value, list):
-        return [_restored(member) for member in value]
-    return value.removeprefix("\0") if isinstance(value, str) else value
+    return parser.parse_args(words)
 
 
 def _explained(error: Exception) -> str:
