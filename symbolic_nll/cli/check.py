@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,22 +33,25 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from symbolic_nll.notes import formats
     from symbolic_nll.notes.checking import check_with
+    from symbolic_nll.notes.reading.reach import NotFollowedWarning
     from symbolic_nll.notes.settings import Settings
 
     settings = Settings.near(Path.cwd(), args.assume, [*map(Path, args.macros)])
     strict = args.strict or settings.strict
-    with _progress_bar() as progress:
+    with _progress_bar() as progress, warnings.catch_warnings(record=True) as remarks:
+        warnings.simplefilter("always", NotFollowedWarning)
         report = check_with(map(Path, args.paths), settings, progress)
     if args.format == "json":
         print(formats.as_json(report))
     elif report.files:
         write = formats.as_text if args.format == "text" else formats.as_annotations
         print(write(report, strict=strict, everything=args.all))
-    problems = report.errors or ["no mathematics was found"] * (
-        not (report.formulas or args.allow_empty)
-    )
-    for problem in problems:
-        print(f"symbolic-nll: {problem}", file=sys.stderr)
+    problems = report.errors
+    if not (problems or report.formulas or args.allow_empty):
+        problems = ["no mathematics was found"]
+    for message in [*dict.fromkeys(str(remark.message) for remark in remarks), *problems]:
+        printable = "".join(c if c.isprintable() else " " for c in message)
+        print(f"symbolic-nll: {printable}", file=sys.stderr)
     if problems:
         return 2
     return int(bool(report.refuted) or (strict and not all(step.passes for step in report.steps)))

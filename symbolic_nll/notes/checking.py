@@ -35,7 +35,7 @@ def check_with(
 ) -> Report:
     for path in settings.macros:
         documents.read_text(path)  # its fault is that of the call, not of each document
-    files, report = documents.find(paths, settings.exclude), Report()
+    files, report = documents.find(paths, settings.is_excluded), Report()
     for done, path in enumerate(files):
 
         def advance(share: float, done: int = done, path: Path = path) -> None:

@@ -43,15 +43,24 @@ class Collection:
         self, file_path: Path, parent: pytest.Collector
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
         others = yield
-        if documents.is_excluded(file_path, self.settings.exclude):
+        if self.settings.is_excluded(file_path):
             return others
-        if file_path.suffix.lower() in documents.SUFFIXES:
+        is_notes = file_path.suffix.lower() in documents.SUFFIXES
+        if is_notes and self._is_within_reach(file_path, parent.session):
             return [*others, Notes.from_parent(parent, path=file_path, collection=self)]
         ours = file_path.suffix == ".py" and not any(map(file_path.match, self._tests))
         if ours and _DERIVES.search(file_path.read_bytes()):
             # Imported as a test module, it would stop at its first faulty step.
             return [Derivations.from_parent(parent, path=file_path, collection=self)]
         return others
+
+    @staticmethod
+    def _is_within_reach(path: Path, session: pytest.Session) -> bool:
+        named = (place for place in (path, *path.parents) if session.isinitpath(place))
+        searched = next(named, path)
+        return documents.is_within_reach(searched) and (
+            searched == path or documents.is_within_reach(path, searched)
+        )
 
 
 class _File(pytest.File):

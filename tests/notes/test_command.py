@@ -102,7 +102,9 @@ def test_settings_come_from_pyproject(write, check):
     assert check(".")[0] == 0
 
 
-@pytest.mark.parametrize("line", ["asume = []", "assume = 's > 0'", "assume = ["])
+@pytest.mark.parametrize(
+    "line", ["asume = []", "exclude = ['.']", "assume = 's > 0'", "assume = ["]
+)
 def test_faulty_settings_are_refused(write, check, line):
     write(f"[tool.symbolic-nll]\n{line}", "pyproject.toml")
     status, _, error = check(write(SLIP))

@@ -4,13 +4,14 @@ import json
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
 from symbolic_nll.errors import Error
+from symbolic_nll.notes.reading import reach
 from symbolic_nll.notes.reading.text import Text
 
 MAX_BYTES = 5_000_000
@@ -80,31 +81,36 @@ class Document:
         return f"cell {place.cell}, " * bool(place.cell) + f"line {place.line}"
 
 
-def find(paths: Iterable[Path], exclude: Sequence[str] = ()) -> list[Path]:
+def find(paths: Iterable[Path], is_excluded: Callable[[Path], bool]) -> list[Path]:
     """The files named, and the documents in the folders named, each once."""
     found: dict[Path, Path] = {}
     for path in paths:
-        for file in _within(path) if path.is_dir() else [path]:
-            if not is_excluded(file, exclude):
-                found.setdefault(Path(os.path.realpath(file)), file)
+        if not is_excluded(path) and is_within_reach(path):
+            for file in _within(path, is_excluded) if path.is_dir() else [path]:
+                found.setdefault(reach.real(file), file)
     return list(found.values())
 
 
-def is_excluded(file: Path, patterns: Sequence[str]) -> bool:
-    """Whether a pattern matches the end of the file's path, or of one of its folders'."""
-    whole = file.absolute()
-    return any(part.match(pattern) for pattern in patterns for part in (whole, *whole.parents))
+def is_within_reach(path: Path, searched: Path | None = None) -> bool:
+    """A link is not followed out of its repository or, if it has none, the folder `searched`."""
+    whole = Path(os.path.abspath(path))
+    if searched is not None:
+        return reach.is_followed(Path(os.path.relpath(whole, searched)), searched, str(path))
+    enclosing = reach.repository(whole.parent if whole.is_symlink() else whole)
+    return enclosing is None or reach.is_followed(path.absolute(), enclosing, str(path))
 
 
-def _within(folder: Path) -> Iterator[Path]:
+def _within(folder: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise DocumentError(f"{error.filename}: {error.strerror}")
 
+    def is_wanted(path: Path) -> bool:
+        return path.name[0] != "." and not is_excluded(path) and is_within_reach(path, folder)
+
     for root, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _NOT_NOTES)
-        for name in sorted(files):
-            if name.lower().endswith(SUFFIXES) and name[0] != ".":
-                yield Path(root, name)
+        folders[:] = sorted(f for f in folders if f not in _NOT_NOTES and is_wanted(Path(root, f)))
+        documents = (Path(root, name) for name in sorted(files) if name.lower().endswith(SUFFIXES))
+        yield from filter(is_wanted, documents)
 
 
 def load(path: Path) -> Document:

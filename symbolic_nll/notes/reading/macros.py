@@ -1,10 +1,12 @@
 """An author's macros, expanded as text. Nothing is run, and expansion is bounded."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from symbolic_nll.notes.reading import reach
 from symbolic_nll.notes.reading.documents import DocumentError, read_text
 from symbolic_nll.notes.reading.hidden import shown
 from symbolic_nll.notes.reading.text import Text
@@ -50,14 +52,24 @@ class Macros:
     _read: set[Path] = field(default_factory=set)
     _growth: int = 0
 
-    def include(self, path: Path, depth: int = 0) -> None:
-        """Take the definitions from a file, and nothing else."""
-        if path.resolve() not in self._read and depth <= MAX_INPUT_DEPTH:
-            self._read.add(path.resolve())
+    def include(self, path: Path) -> None:
+        """Take the definitions from a file, and nothing else.
+
+        A main file is found beside or above the document, so it has to be within its reach.
+        """
+        folder = self.folder.absolute()
+        name = {folder: Path(path.name), folder.parent: Path("..", path.name)}.get(path.parent)
+        if name is None or reach.is_followed(name, folder, str(self.folder / name)):
+            self._take(path, 0)
+
+    def _take(self, path: Path, depth: int) -> None:
+        if reach.real(path) not in self._read and depth <= MAX_INPUT_DEPTH:
+            self._read.add(reach.real(path))
             source = read_text(path)
             stack = _stacked(shown(Text(source, range(len(source))), latex=True))
+            folders = (self.folder, reach.real(path.parent))
             while stack:
-                self._obey(stack.pop().string, stack, (self.folder, path.parent), depth)
+                self._obey(stack.pop().string, stack, folders, depth)
 
     def expand(self, text: Text) -> Text:
         stack = _stacked(text)
@@ -104,7 +116,7 @@ class Macros:
             suffix = ".tex" if command in _INPUTS[:2] else ".sty"
             for name in _string(_argument(stack)).split(","):
                 if path := _locate(name.strip(), suffix, folders):
-                    self.include(path, depth + 1)
+                    self._take(path, depth + 1)
         elif definition := _definition(command, stack, self.table):
             name, macro = definition
             provided = command == r"\providecommand" and name not in _customary()
@@ -131,9 +143,15 @@ def _customary() -> dict[str, Macro]:
 
 
 def _locate(name: str, suffix: str, folders: tuple[Path, ...]) -> Path | None:
-    file = name if name.endswith((".tex", ".sty")) else name + suffix
-    plausible = re.fullmatch(r"[^\0\n]{1,200}", name)
-    return next((f / file for f in folders if plausible and (f / file).is_file()), None)
+    file = Path(name if name.endswith((".tex", ".sty")) else name + suffix)
+    if re.fullmatch(r"[^\0\n]{1,200}", name):
+        for folder in folders:
+            # An absolute path is reported whether or not it exists, which would tell something.
+            if file.is_absolute() or os.path.isfile(folder / file):
+                place = f"the input {{{name}}} in {folder}{os.sep}"
+                if reach.is_followed(file, folder, place) and os.path.isfile(folder / file):
+                    return folder / file
+    return None
 
 
 def _definition(command: str, stack: Tokens, table: dict[str, Macro]) -> tuple[str, Macro] | None:
