@@ -1,6 +1,7 @@
 """A figure as numbers, and the one place where Matplotlib draws it."""
 
 import io
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -30,6 +31,8 @@ _STYLE: Any = {
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _ROUND = [1, 2, 5, 10]
 _SIZE = (6.45, 2.3)  # inches
+# Matplotlib's settings are global: overlapping drawings would restore each other's.
+_DRAWING = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ class Figure:
         import matplotlib.style
         from matplotlib.lines import Line2D
 
-        with matplotlib.style.context(_STYLE, after_reset=True):
+        with _DRAWING, matplotlib.style.context(_STYLE, after_reset=True):
             canvas = matplotlib.figure.Figure(_SIZE)
             share = 1 / len(self.panels)
             for i, panel in enumerate(self.panels):

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib
 import numpy as np
 import pytest
 
 from symbolic_nll import figures
-from symbolic_nll.handout.drawing import PENS
+from symbolic_nll.handout.drawing import PENS, Figure
 from symbolic_nll.models.catalogue import CATALOGUE
 
 READINGS = [1, 2, 9]
@@ -83,3 +86,12 @@ def test_every_model_with_one_number_for_a_prediction_is_drawn(name):
     for panel in (panel for figure in found for panel in figure.panels):
         assert np.isfinite(panel.series[0].y).any(), panel.title
     assert found[-1].image("png", dpi=30).startswith(b"\x89PNG")
+
+
+def test_threads_draw_the_same_bytes_and_leave_the_callers_settings(drawn):
+    figures = [*drawn.values()] * 2
+    alone = [figure.image() for figure in figures]
+    with matplotlib.rc_context({"font.size": 31}), ThreadPoolExecutor(4) as pool:
+        settings = matplotlib.rcParams.copy()
+        assert list(pool.map(Figure.image, figures)) == alone
+        assert matplotlib.rcParams.copy() == settings
