@@ -28,6 +28,9 @@ FALSE = "(a+b)^2 = a^2 - 2ab + b^2"
         ("n.md", "{% math %}\n@\n{% endmath %}"),
         ("n.md", "So {%m%}@{%em%}."),
         ("n.md", "> $$\n> @\n> $$"),
+        ("n.md", "- ```\n  code\n  ```\n\n$$@$$"),
+        ("n.md", "1. ```math\n   @\n   ```"),
+        ("n.tex", r"\iffalse $a \iff b$ \ifthenelse{a}{b}{c} \fi \[@\]"),
         ("n.qmd", "$$\n@\n$$ {#eq-square}"),
         ("n.txt", "We expand the square here.\n@\n"),
         ("n.tex", r"\begin{equation*} @ \end{equation*}"),
@@ -54,6 +57,9 @@ def test_maths_is_found_in_every_dialect(statuses, name, template):
         ("n.tex", r"\begin{verbatim}\[@\]\end{verbatim}"),
         ("n.tex", r"\verb|$$@$$|"),
         ("n.tex", r"\iffalse \[@\] \fi"),
+        ("n.tex", r"\iffalse \ifx ab c \else d \fi \[@\] \fi"),
+        ("n.md", "1. ```python\n   $$@$$\n   ```"),
+        ("n.md", "+++\ntitle = '$$@$$'\n+++\n"),
         ("n.tex", r"\end{document} \[@\]"),
     ],
 )
@@ -71,6 +77,7 @@ def test_what_the_page_does_not_show_is_not_read(statuses, name, template):
         r"\def\sq#1{#1} \renewcommand{\sq}[1]{(#1)^2} \providecommand{\sq}[1]{#1}",
         r"\DeclarePairedDelimiter\br{(}{)} \def\sq#1{\br*{#1}^2}",
         r"\input{style/macros}",
+        "\\input style/macros\n",
         r"\usepackage{amsmath,course}",
     ],
 )
@@ -124,6 +131,12 @@ def test_a_notebook_is_read_by_cell(write):
     ]
     (step,) = nll.check(write(json.dumps({"cells": cells}), "n.ipynb")).steps
     assert step.as_dict().items() >= {"cell": 3, "line": 2, "status": "proved"}.items()
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_cell_may_end_its_lines_in_any_way(statuses, ending):
+    cell = {"cell_type": "markdown", "source": f"% a remark{ending}$${TRUE}$$"}
+    assert statuses(json.dumps({"cells": [cell]}), "n.ipynb") == "proved"
 
 
 def test_a_folder_is_searched_but_not_its_hidden_parts(write):

@@ -121,11 +121,11 @@ def load(path: Path) -> Document:
         sources = ["".join(c["source"]) if c["cell_type"] == "markdown" else "" for c in cells]
     except json.JSONDecodeError as error:
         raise DocumentError(f"{path}:{error.lineno}: not a notebook: {error.msg}") from None
-    except (KeyError, TypeError, RecursionError):
+    except (KeyError, TypeError, ValueError, RecursionError):
         raise DocumentError(f"{path}: not a notebook of format 4, with a list of cells") from None
     if sum(map(len, sources)) > MAX_BYTES:
         raise DocumentError(f"{path}: its text is longer than {MAX_BYTES:,} characters")
-    return Document(path, tuple(source.replace("\r\n", "\n") for source in sources))
+    return Document(path, tuple(re.sub("\r\n?", "\n", source) for source in sources))
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:

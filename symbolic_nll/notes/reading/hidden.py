@@ -10,7 +10,8 @@ OPEN, CLOSE = "\x02", "\x03"
 _LATEX = re.compile(
     r"""\\begin\{(verbatim|Verbatim|lstlisting|minted|comment|tikzpicture|algorithmic|alltt)\*?\}
         .*?(?:\\end\{\1\*?\}|\Z)
-    | \\iffalse\b.*?(?:\\fi\b|\\else\b|\Z) | \\end\{document\}.* | ^<<[^\n]*>>=.*?(?:^@|\Z)
+    | \\iffalse\b(?>\\if(?!f\b)[A-Za-z]*+(?!\{).*?(?:\\fi\b|\Z)|.)*?(?:\\fi\b|\\else\b|\Z)
+    | \\end\{document\}.* | ^<<[^\n]*>>=.*?(?:^@|\Z)
     | \\(?:verb\*?|lstinline)(?P<quote>[^A-Za-z\s{\[])[^\n]{0,500}?(?P=quote)
     | \\(?:url|href)\{[^{}\n]*\}
     | (?P<shown>\\[^A-Za-z\x02\x03]) | %(?P<comment>[^\n]*) | [\x02\x03]""",
@@ -18,7 +19,8 @@ _LATEX = re.compile(
 )
 _MARKDOWN = re.compile(
     r"""\A\s*---[ \t]*\n(?=[\w#-][^\n]*:).*?\n(?:---|\.\.\.)[ \t]*$
-    | ^[ \t>]*(?P<fence>`{3,}+|~{3,}+|:{3,}+(?=[ ]*\{math\}))[ ]*
+    | \A\+\+\+[ \t]*\n.*?\n\+\+\+[ \t]*$
+    | ^[ \t>]*(?:(?:[-+*]|\d+[.)])[ \t]+)?(?P<fence>`{3,}+|~{3,}+|:{3,}+(?=[ ]*\{math\}))[ ]*
         (?: \{?math\b[^\n]*\n(?P<display>.*?)(?:^[ \t>]*(?P=fence)[ \t]*$|\Z)
           | \{(?P<directive>prf:\w+|note|admonition|tip|important|warning|hint|dropdown|margin
                 |exercise|solution|proof|topic|sidebar|toggle)\}

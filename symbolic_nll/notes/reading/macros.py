@@ -114,7 +114,7 @@ class Macros:
         if command in _INPUTS:
             _optional(stack)
             suffix = ".tex" if command in _INPUTS[:2] else ".sty"
-            for name in _string(_argument(stack)).split(","):
+            for name in _file_names(stack).split(","):
                 if path := _locate(name.strip(), suffix, folders):
                     self._take(path, depth + 1)
         elif definition := _definition(command, stack, self.table):
@@ -140,6 +140,14 @@ def _customary() -> dict[str, Macro]:
     macros = Macros(Path(), {})
     macros.expand(Text.at(_CUSTOMARY, 0))
     return macros.table
+
+
+def _file_names(stack: Tokens) -> str:
+    r"""`\input macros` needs no braces."""
+    if _accept(stack, "{"):
+        return _string(_until(stack, "}"))
+    is_bare = len(stack) > 1 and stack[-1].string.isspace() and stack[-2].string[0] not in "\\$"
+    return _string([stack.pop(), stack.pop()]) if is_bare else ""
 
 
 def _locate(name: str, suffix: str, folders: tuple[Path, ...]) -> Path | None:
