@@ -23,6 +23,8 @@ _WIDTHS = {
 def mathml(latex: str, *, display: bool = False) -> str:
     """One `math` element that stays in the line, with full-size fractions if `display`."""
     text = CONVERTER.convert_with_local_state(latex, displaystyle=display)
+    # Chromium sets the combining arrow of a vector beside its letter.
+    text = text.replace('"false">\u20d7</mo>', '"false" mathsize="60%">→</mo>')
     return text.replace('<math display="block">', '<math displaystyle="true">')
 
 

@@ -41,7 +41,7 @@ _OTHERS = r"""
     lVert rVert
     frac dfrac tfrac cfrac binom dbinom tbinom over choose sqrt overset underset stackrel
     hat widehat bar overline underline tilde widetilde vec dot ddot check breve acute grave
-    overbrace underbrace overrightarrow
+    overbrace underbrace overleftarrow overrightarrow
     mathrm mathit mathbf mathsf mathtt mathcal mathbb mathfrak boldsymbol operatorname rm bf it
     mathop mathbin mathrel displaystyle textstyle scriptstyle quad qquad
     , ; : ! { } | % & _ #
