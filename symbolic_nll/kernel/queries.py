@@ -1,8 +1,11 @@
 """Questions for code that derives: a sign, a closed form, some values. None is a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
+
+import flint
 
 from symbolic_nll.kernel import analytic
 from symbolic_nll.kernel.algebra.elementary import orientation
@@ -25,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     Call,
     Node,
     Relation,
+    Symbol,
     rebuild,
     substitute,
     subtract,
@@ -104,3 +108,34 @@ def estimates(
     except Undecidable:
         pass
     return found
+
+
+def enclosure(expression: Node, symbols: Sequence[Symbol] = ()) -> Callable[..., flint.arb]:
+    """From a Fraction for each symbol to a ball that holds the value; NaN where none is found.
+
+    Arrays are written out in the expression. Integrals and series are not worked out.
+    """
+    names = [Symbol(rf"\mathrm{{argument{chr(97 + i)}}}") for i in range(len(symbols))]
+    try:
+        with allowance():
+            tree = pose(substitute(expression, dict(zip(symbols, names, strict=True))), ()).claim
+    except Undecidable:
+        return lambda *_: flint.arb.nan()
+
+    def at(*values: Fraction) -> flint.arb:
+        evaluator, ball = Evaluator(), flint.arb.nan()
+        for name, value in zip(names, values, strict=True):
+            evaluator.env[name.name] = flint.fmpq(value.numerator, value.denominator)
+        for bits in (128, 512, 2048):
+            try:
+                with allowance(), flint.ctx.workprec(bits):
+                    ball = flint.arb(evaluator.value(tree))
+            except Imprecise:
+                continue
+            except (Undecidable, Undefined):
+                break
+            if ball.rel_accuracy_bits() > 50:
+                break
+        return ball
+
+    return at

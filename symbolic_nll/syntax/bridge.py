@@ -111,9 +111,16 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
                 )
             case Neg(operand):
                 return -convert(operand)
+            case Call("dot" | "inner", (left, right)) if matrices and convert(left).is_Matrix:
+                return convert(Mul((call("transpose", left), right)))
+            case Call("norm", (inner,) | (inner, Number(2))) if matrices:
+                return sympy.sqrt(convert(call("inner", inner, inner)))
+            case Call("norm", (inner, Number(1))) if matrices:
+                vector, k = convert(inner), sympy.Dummy("k")
+                return sympy.Sum(abs(vector[k, 0]), (k, 0, vector.rows - 1))
             case Mul(factors) | Call("dot", factors):
                 return (
-                    reduce(operator.mul, map(convert, factors))
+                    _number_if_single(reduce(operator.mul, map(convert, factors)))
                     if matrices
                     else sympy.Mul(*map(convert, factors))
                 )
@@ -134,6 +141,16 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
                 return sympy.Piecewise(*zip(map(convert, args[::2]), tests, strict=False))
             case Call("indicator", (test,)):
                 return sympy.Piecewise((1, convert(test)), (0, True))
+            case Relation("in", left, Call("set", members)):
+                return sympy.Or(*(sympy.Eq(convert(left), convert(each)) for each in members))
+            case Relation("in", left, Call("integers", (low, high))):
+                x = convert(left)
+                return sympy.And(x >= convert(low), x <= convert(high), sympy.Eq(sympy.floor(x), x))
+            case Call("hurwitz", args):
+                return sympy.zeta(*map(convert, args))
+            case Call("root", (inner, Number(odd) as degree)) if odd % 2 == 1:
+                x = convert(inner)  # SymPy's own root of a negative number is not real
+                return sympy.sign(x) * _power(abs(x), 1 / convert(degree))
             case Call("root", (inner, degree)):
                 return _power(convert(inner), 1 / convert(degree))
             case Call(name, args) if name in _FORMS:
@@ -148,6 +165,11 @@ def to_sympy(node: Node, symbols: Mapping[Symbol, Any] | None = None) -> Any:
         raise Error(f"{latex(node)} has no counterpart in SymPy")
 
     return convert(node)
+
+
+def _number_if_single(product: Any) -> Any:
+    """To SymPy a row times a column is a matrix, which cannot be added to a number."""
+    return sympy.Trace(product) if product.is_Matrix and product.shape == (1, 1) else product
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -189,6 +211,8 @@ def from_sympy(expression: Any) -> Node:
         )
     if isinstance(e, sympy.core.function.AppliedUndef):
         return Apply(symbol_named(e.name), (*map(from_sympy, e.args),), "," * (len(e.args) - 1))
+    if isinstance(e, sympy.zeta) and len(e.args) == 2:
+        return Call("hurwitz", (*map(from_sympy, e.args),))
     if type(e).__name__ in _NAMES:
         return Call(_NAMES[type(e).__name__], (*map(from_sympy, e.args),))
     return _bound(e)

@@ -92,7 +92,9 @@ _ROWS = (
     ),
     Function("loggamma", "lgamma gammaln", sympy="loggamma", means="log(gamma(x))"),
     Function("factorial", sympy="factorial", means="gamma(x + 1)"),
-    Function("beta", arity=2, sympy="beta", means="gamma(x)*gamma(y)/gamma(x + y)"),
+    Function(
+        "beta", arity=2, latex=r"\mathrm{B}", sympy="beta", means="gamma(x)*gamma(y)/gamma(x + y)"
+    ),
     Function("binomial", "comb", arity=2, sympy="binomial"),
     Function("digamma", sympy="digamma", means="polygamma(0, x)"),
     Function("polygamma", arity=2, sympy="polygamma", derivative="polygamma(x + 1, y)"),
@@ -104,6 +106,12 @@ _ROWS = (
         "besselk", arity=2, sympy="besselk", arb="bessel_k", domain="y > 0",
         derivative="-(besselk(x - 1, y) + besselk(x + 1, y))/2",
     ),
+    # Printed as a word, since \zeta(s + 1) would be read back as a product.
+    Function(
+        "zeta", "Zeta", latex=r"\operatorname{Zeta}", sympy="zeta", arb="zeta", domain="x > 1",
+        bounds="y > 1",
+    ),
+    Function("hurwitz", arity=2, latex=r"\zeta", arb="zeta", domain="x > 1, y > 0"),
     Function("transpose"),
     Function("inverse", "inv", means="x**(-1)"),
     Function("trace", "tr Tr"),
@@ -124,5 +132,6 @@ CUSTOMARY = {
     (r"\sigma", 1): "sigmoid",
     (r"\Phi", 1): "normcdf",
     (r"\psi", 1): "digamma",
+    (r"\zeta", 2): "hurwitz",
     ("E", 1): "E",
 }

@@ -139,6 +139,8 @@ def function(name: str, args: list[Real]) -> Real:
             return binomial(*args)
         case "polygamma":
             return polygamma(*args)
+        case "hurwitz":
+            return settled(arb(args[0]).zeta(arb(x)))
     return settled(getattr(arb(x), FUNCTIONS[name].arb)(*map(arb, args[:-1])))
 
 
