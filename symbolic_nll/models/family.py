@@ -7,16 +7,16 @@ from typing import Any
 
 from symbolic_nll.errors import Error
 from symbolic_nll.models.algebra.conditions import plainest
+from symbolic_nll.models.algebra.shapes import UNSTATED, Shapes, is_identity, shapes_of
 from symbolic_nll.models.algebra.symbols import free_symbols, is_use, mentions, named, renamed
 from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.customs import closed, read, spelled_out
 from symbolic_nll.models.support import SUPPORTS, Support
-from symbolic_nll.proof.claims import Formula, read_with
-from symbolic_nll.syntax.functions import CUSTOMARY
-from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.proof.claims import Formula
+from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
-    EULER,
     ZERO,
     Apply,
     Call,
@@ -60,7 +60,16 @@ class Family:
     @property
     def parameters(self) -> tuple[Symbol, ...]:
         symbols = free_symbols(self.formula, *self.support.conditions)
-        return tuple(s for s in symbols if s != self.label and not is_use(s, self.prediction))
+        others = (s for s in symbols if s != self.label and not is_use(s, self.prediction))
+        return tuple(s for s in others if not (is_identity(s) and s in self.shapes))
+
+    @property
+    def shapes(self) -> Shapes:
+        return shapes_of(self.formula, self.known)
+
+    @property
+    def over_vectors(self) -> bool:
+        return self.label in shapes_of(self.label, self.support.conditions)
 
     @property
     def names(self) -> set[str]:
@@ -73,7 +82,7 @@ class Family:
 
     @property
     def scalar(self) -> bool:
-        return not self.has_entries and not is_bold(self.label.name)
+        return not self.has_entries and not self.shapes
 
     @property
     def is_additive(self) -> bool:
@@ -99,11 +108,13 @@ class Family:
         from symbolic_nll.syntax.bridge import sympy_name, to_sympy
 
         symbols: dict[Symbol, Any] = {}
-        for condition in self.known:
-            match condition:
-                case Relation("in", Symbol() as name, Call("reals", (rows, *columns))):
-                    shape = [*map(to_sympy, (rows, *columns)), 1][:2]
-                    symbols[name] = sympy.MatrixSymbol(letter_of(name.name), *shape)
+        shapes = self.shapes
+        usual = next((n for sizes in shapes.values() for n in sizes if n != UNSTATED), Symbol("d"))
+        for name, sizes in shapes.items():
+            rows, columns, *_ = (*(to_sympy(usual if n == UNSTATED else n) for n in sizes), 1)
+            word = sympy_name(replace(name, name=without_bold(name.name)))
+            array = sympy.MatrixSymbol(word, rows, columns)
+            symbols[name] = sympy.Identity(rows) if is_identity(name) else array
         for entry in walk(node):
             if is_use(entry, self.prediction) and entry != self.prediction:
                 base = sympy.IndexedBase(sympy_name(self.prediction), real=True)
@@ -148,15 +159,17 @@ def read_family(
     usual = SUPPORTS.get(support) if isinstance(support, str) else None
     if isinstance(support, str) and not usual and support.replace("-", "").isalpha():
         raise unknown("support", support, SUPPORTS)
-    reading, stated = read_with(density, given if usual or support is None else [*given, support])
+    tree, stated = read(density, given if usual or support is None else [*given, support])
     if not usual and support is not None and not any(mentions(c, variable, y) for c in stated):
         raise Error(f"the support `{support}` is no condition on {plain(variable)}")
     if usual:
         stated.append(substitute(formula(usual), {Symbol("y"): variable}))
 
-    tree = _right_side(reading.tree)
+    tree, stated = spelled_out(
+        _right_side(tree), [p for each in stated for p in parts(each, "and")]
+    )
     output = None if mentions(tree, mu) else mu
-    tree, *stated = (closed(node, output) for node in (tree, *stated))
+    tree, *stated = (closed(node, output, stated) for node in (tree, *stated))
     conditions = [part for each in stated for part in plainest(each)]
     while definition := next((c for c in conditions if _defines(c, y, mu, variable)), None):
         assert isinstance(definition, Relation)
@@ -201,30 +214,6 @@ def _right_side(tree: Node) -> Node:
         case Relation() | Call("and" | "or"):
             raise Error(f"`{plain(tree)}` is a statement, where a formula is needed")
     return tree
-
-
-def closed(node: Node, prediction: Symbol | None = None) -> Node:
-    """The formula with e^x, Φ(x) and the like as standard functions.
-
-    No other function may occur, except f(x) for the prediction.
-    """
-    node = rebuild(node, lambda child: closed(child, prediction))
-    if isinstance(node, Pow) and node.base == EULER:
-        return Call("exp", (node.exponent,))
-    if not isinstance(node, Apply):
-        return node
-    if (
-        prediction
-        and node.function.name == "f"
-        and [*map(letter_of, free_names(node.args[0]))] == ["x"]
-    ):
-        return prediction
-    if name := CUSTOMARY.get((node.function.name, len(node.args))):
-        return Call(name, node.args)
-    raise Error(
-        f"the function {plain(node.function)} in `{plain(node)}` is unknown; "
-        "write * before the bracket if it is a product"
-    )
 
 
 def _defines(condition: Node, *reserved: Symbol) -> bool:

@@ -4,7 +4,8 @@ from symbolic_nll.errors import AssumptionError, Error
 from symbolic_nll.models.algebra.conditions import follows
 from symbolic_nll.models.algebra.symbols import indexed, mentions, renamed, rewritten, unused
 from symbolic_nll.models.algebra.terms import Term, negated
-from symbolic_nll.models.family import Family, assembled, closed, unknown
+from symbolic_nll.models.customs import closed
+from symbolic_nll.models.family import Family, assembled, unknown
 from symbolic_nll.models.model import is_name
 from symbolic_nll.models.support import SUPPORTS
 from symbolic_nll.proof.claims import Formula, read_with

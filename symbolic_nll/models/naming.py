@@ -116,7 +116,10 @@ def recognised(loss: Node, family: Family) -> Loss | None:
 
 def _equal(loss: Node, instance: Node, family: Family) -> bool:
     """A few values rule most formulas out, far sooner than a failed proof would."""
-    gaps = estimates(subtract(loss, instance), family.known, count=5)
+    try:
+        gaps = estimates(subtract(loss, instance), family.known, count=5)
+    except OverflowError:  # a gap that no float holds
+        return False
     close = all(gap is None or abs(gap) < 1e-6 for _, gap in gaps)
     return close and holds(Relation("=", loss, instance), family.known)
 

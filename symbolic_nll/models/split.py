@@ -10,6 +10,7 @@ from fractions import Fraction
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.models.algebra.conditions import asked_for, conjunction, follows, plainest, unmet
 from symbolic_nll.models.algebra.logarithm import Logarithm, without_walls
+from symbolic_nll.models.algebra.shapes import sizes_in
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
 from symbolic_nll.models.algebra.terms import (
     Term,
@@ -74,13 +75,14 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
     unknowns = (family.prediction, *learned)
     density, walls = without_walls(family.formula)
     walls = [part for wall in walls for part in plainest(wall)]
-    splitter = _Splitter([*family.known, *walls], family.label, unknowns, varying)
+    sizes = [Relation(">=", size, ONE) for size in sizes_in(family.shapes)]
+    splitter = _Splitter([*family.known, *walls, *sizes], family.label, unknowns, varying)
     logarithm = Logarithm(splitter.known, splitter.is_learned)
     factors = [(factor, Term(Fraction(-power))) for factor, power in logarithm.factors(density)]
     logs = [weight * Term.of(call("log", factor)) for factor, weight in factors]
     opened = [term for factor, weight in factors for term in logarithm.of_factor(factor, weight)]
     about_parameters = (need for need in logarithm.needs if not mentions(need, family.label))
-    if needs := unmet(about_parameters, family.conditions):
+    if needs := unmet(about_parameters, [*family.conditions, *sizes]):
         raise _missing(needs, family)
     constant, loss = splitter.separated(opened)
     scale, loss = splitter.scaled(loss)
@@ -97,9 +99,10 @@ def split(family: Family, learned: Sequence[Symbol] = (), varying: Sequence[Symb
 
 
 def _missing(needs: Sequence[Node], family: Family) -> AssumptionError:
-    bounded = free_symbols(*family.conditions)
+    bounded = (*free_symbols(*family.conditions), *family.shapes)
     signs = [Relation(">", s, ZERO) for s in free_symbols(*needs) if s not in bounded]
-    wanted = signs if follows(conjunction(needs), [*family.known, *signs]) else needs
+    enough: list[Sequence[Node]] = [signs, *([need] for need in needs[::-1])]
+    wanted = next((e for e in enough if follows(conjunction(needs), [*family.known, *e])), needs)
     return AssumptionError(f"taking the log needs {asked_for(wanted)}")
 
 

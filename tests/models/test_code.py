@@ -1,6 +1,7 @@
 """Exported functions against mpmath in the tails, and against PyTorch's own losses."""
 
 import math
+import sys
 
 import mpmath
 import numpy as np
@@ -184,7 +185,13 @@ def test_a_title_cannot_become_code():
     assert nll.derive(model).function()(3.0, 1.0) == 2
 
 
-def test_a_function_that_a_library_lacks_is_named():
-    density = "exp(-sqrt((y - mu)**2 + 1)/b)/(2*besselk(1, 1/b))"
-    with pytest.raises(nll.Error, match="besselk cannot be written for jax"):
-        nll.derive(density, assume="b > 0").code("jax", full=True)
+def test_a_function_that_cannot_be_written_is_named():
+    result = nll.derive("exp(-abs(y - mu - polygamma(1, a)))/2", assume="a > 0")
+    with pytest.raises(nll.Error, match="polygamma cannot be written"):
+        result.code("jax")
+
+
+def test_a_library_that_is_not_installed_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(nll.Error, match="needs torch, which is not installed"):
+        nll.derive("laplace").function("torch")

@@ -70,3 +70,53 @@ def test_a_mass_that_is_off_in_the_ninth_digit_does_not_pass():
 def test_a_normaliser_that_stays_an_integral_is_estimated_once():
     model = nll.derive("exp(-(y - mu)**4 - abs(y - mu))", normalise=True).model
     assert model.mass.status == "tested"
+
+
+@pytest.mark.parametrize("support", ["counts", r"y \in \{0, \dots, 100000\}"])
+def test_a_narrow_peak_among_many_counts_is_no_ground_for_a_refusal(support):
+    density = "binomial(100000, y)*mu**y*(1 - mu)**(100000 - y)"
+    model = nll.NoiseModel(density, "0 < mu < 1", support)
+    assert model.mass.status in ("proved", "tested", "undecided")
+
+
+def test_a_peak_beyond_a_gap_in_a_series_is_no_ground_for_a_refusal():
+    far = "exp(-mu - 5000)*(mu + 5000)**y/factorial(y)/(1 - exp(-mu - 5000))"
+    model = nll.NoiseModel(f"Piecewise((1/2, y < 1), ({far}/2, True))", "mu > 0", "counts")
+    assert model.mass.status in ("proved", "tested", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("density", "support"),
+    [
+        ("-log(y/mu)/mu", "0 <= y <= mu"),
+        ("1/(2*sqrt(y - mu))", "mu <= y <= mu + 1"),
+        ("1/(pi*sqrt(y*(mu - y)))", "0 <= y <= mu"),
+        ("3*mu*y**2*(1 - y**3)**(mu - 1)", "0 <= y <= 1"),
+    ],
+)
+def test_a_pole_at_a_closed_end_is_no_ground_for_a_refusal(density, support):
+    assert nll.NoiseModel(density, "mu > 0", support).mass.status in ("proved", "tested")
+
+
+def test_a_mass_that_is_infinite_in_one_case_is_not_called_tested():
+    density = "(exp(-(y - mu)**2/2)/sqrt(2*pi))**d*normcdf(mu - y)**(1 - d)"
+    with pytest.raises(nll.NotADensityError, match=r"mass is infinite.*d = 0"):
+        nll.NoiseModel(density, r"d \in \{0, 1\}")
+
+
+def test_normalising_is_not_offered_where_it_would_change_the_loss():
+    censored = "(k/mu*(y/mu)**(k - 1))**d*exp(-(y/mu)**k)"
+    with pytest.raises(nll.NotADensityError, match="would add its log to the loss") as raised:
+        nll.NoiseModel(censored, [r"d \in \{0, 1\}", "mu > 0", "k > 0"], "positive")
+    assert "--normalise" not in str(raised.value)
+
+
+def test_normalising_is_offered_where_the_mass_is_seen_not_to_move():
+    with pytest.raises(nll.NotADensityError, match="--normalise"):
+        nll.NoiseModel("2*mu*beta(y, mu + 1)", "mu > 0", "positive-counts")
+
+
+@pytest.mark.parametrize(("loss", "value"), [("exp((y - mu)**2)", 2.718282), ("(y - mu)**1000", 1)])
+def test_a_very_steep_loss_is_normalised(loss, value):
+    result = nll.derive(f"exp(-{loss})", normalise=True)
+    assert result.function()(1, 0) == pytest.approx(value)

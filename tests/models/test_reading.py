@@ -102,6 +102,18 @@ def test_the_integrator_works_from_a_script_without_a_main_guard(tmp_path):
     assert subprocess.check_output([sys.executable, script], text=True) == "2\n"
 
 
-def test_an_integral_that_takes_too_long_is_given_up(monkeypatch):
-    monkeypatch.setattr(worker, "SECONDS", 0.5)
-    assert worker.evaluated(sympy.factorial(10**9, evaluate=False)) is None
+def test_an_integral_that_takes_too_much_work_is_given_up(monkeypatch):
+    monkeypatch.setattr(worker, "MAX_CALLS", 100)
+    assert worker.evaluated(sympy.Integral(y * exp(-y), (y, 0, 2))) is None
+
+
+def test_a_slow_machine_gets_the_same_answer_from_the_integrator(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(3)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert worker.evaluated(sympy.Integral(y, (y, 0, 2))) == 2
+
+
+def test_a_stuck_integrator_is_an_error_and_not_another_result(monkeypatch):
+    monkeypatch.setattr(worker, "STUCK_SECONDS", 0.01)
+    with pytest.raises(nll.Error, match="SymPy was stuck"):
+        nll.derive("exp(-(y - mu)**4 - abs(y - mu))", normalise=True)

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symbolic_nll.kernel.decide import decide
 from symbolic_nll.kernel.queries import holds
+from symbolic_nll.models.algebra.shapes import shapes_of
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, sign, terms, total
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
@@ -118,5 +120,6 @@ def asked_for(conditions: Sequence[Node]) -> str:
     """Missing conditions, and the options that would supply them."""
     from symbolic_nll.syntax.bridge import to_sympy
 
-    options = " ".join(f'--assume "{to_sympy(condition)}"' for condition in conditions)
+    typed = (latex(c) if shapes_of(c, ()) else to_sympy(c) for c in conditions)
+    options = " ".join(f'--assume "{text}"' for text in typed)
     return f"{' and '.join(map(plain, conditions))}; add {options}"

@@ -61,10 +61,15 @@ def _from_integrator(integral: Node, known: Sequence[Node]) -> Iterator[Guess]:
     """SymPy's answer, which is asked for only where quadrature finds that there is one."""
     if all(estimate is None for _, estimate in estimates(integral, known)):
         return
-    with suppress(Error):
+    try:
         answer = worker.evaluated(signed(integral, known))
-        if answer is None:
-            return
+    except TimeoutError as stuck:  # going on would make the result depend on the load
+        raise Error(f"{stuck}; write the normaliser into the formula") from None
+    except Error:
+        return
+    if answer is None:
+        return
+    with suppress(Error):
         answer = sympy.piecewise_fold(answer)
         value, condition = answer.args[0] if answer.is_Piecewise else (answer, sympy.true)
         conditions = () if condition is sympy.true else parts(from_sympy(condition), "and")

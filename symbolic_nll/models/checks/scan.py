@@ -1,12 +1,13 @@
 """Numerical searches along the label's axis, far into the tails."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
-from typing import Any
+from math import inf
 
-from symbolic_nll.kernel.queries import holds
+from flint import arb
+
+from symbolic_nll.kernel.queries import enclosure
 from symbolic_nll.models.algebra.conditions import is_endless
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, sign
@@ -14,18 +15,18 @@ from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
-    ZERO,
     Add,
     Bind,
+    Call,
     Neg,
     Node,
-    Relation,
+    Pow,
     number,
     substitute,
     walk,
 )
 
-Evaluator = Callable[[Point], Any]
+Evaluator = Callable[[Point], arb]
 _PARAMETER_POINTS = 12
 _OFFSETS = (
     {Fraction(k, 5) for k in range(20)}
@@ -48,27 +49,10 @@ def written(point: Point) -> str:
 
 
 def evaluator(node: Node, family: Family) -> Evaluator:
-    """Values in mpmath, which does not overflow. They are NaN at a pole."""
-    import mpmath
-    import sympy
-
-    # A context of its own, as mpmath's precision is otherwise shared by all threads.
-    context = mpmath.MPContext()
-    names = {name: getattr(context, name) for name in dir(mpmath) if hasattr(context, name)}
+    """Rigorous values, which do not overflow. NaN compares as false, and so is no evidence."""
     symbols = (family.label, family.prediction, *family.parameters)
-    arguments = [*map(family.to_sympy, symbols)]
-    expression = family.to_sympy(node).xreplace({sympy.zoo: sympy.I})  # 1/0 has no real value
-    function = sympy.lambdify(arguments, expression, [names, "mpmath"], dummify=True)
-
-    def value_at(point: Point) -> Any:
-        # Enough digits to tell y from y + 1, however large or small y is.
-        context.dps = 20 + len(str(point[family.label]))
-        values = (context.mpf(point[s].numerator) / point[s].denominator for s in symbols)
-        with suppress(ArithmeticError, ValueError, TypeError, context.NoConvergence):
-            return context.convert(function(*values))
-        return context.nan
-
-    return value_at
+    at = enclosure(node, symbols)
+    return lambda point: at(*(point[symbol] for symbol in symbols))
 
 
 def negative_point(node: Node, family: Family, walls: Sequence[Node] = ()) -> Point | None:
@@ -76,35 +60,55 @@ def negative_point(node: Node, family: Family, walls: Sequence[Node] = ()) -> Po
     known, term = (*family.known, *walls), Term.of(node)
     # Asking for the sign of a large factor would cost more than evaluating it.
     doubtful = term / term.part(lambda f: len([*walk(f)]) < 60 and sign(f, known) > 0)
-    # A normaliser left as an integral would be worked out anew at each point.
+    # A normaliser that is left as an integral has no rigorous value.
     integrals = doubtful.part(lambda f: isinstance(f, Bind) and not mentions(f, family.label))
-    value_at = evaluator((doubtful / integrals).node, family)
+    rest = (doubtful / integrals).node
+    value_at = evaluator(rest, family)
+    roots = [(evaluator(root, family), evaluator(base, family)) for root, base in _roots(rest)]
+
+    def is_unreal(point: Point) -> bool:
+        """A pole, as at the closed end of a support, is not: it takes nothing from a density."""
+        return any(base(point) < 0 and not root(point).is_finite() for root, base in roots)
+
     for parameters in parameter_points(family):
-        for label in _labels(family, parameters):
-            point = {family.label: label} | parameters
-            value = value_at(point)
-            if (value.imag or value.real < 0) and admits(known, point):
-                exact = at_point(doubtful.node, point)
-                # Rounding may be to blame, so the kernel has the last word.
-                if holds(Relation("<", exact, ZERO), ()) or (
-                    abs(value.imag) > 1e-4 and not holds(Relation(">=", exact, ZERO), ())
-                ):
-                    return point
+        for label in labels_to_try(family, parameters):
+            value = value_at(point := {family.label: label} | parameters)
+            if (value < 0 or (not value.is_finite() and is_unreal(point))) and admits(known, point):
+                return point
     return None
 
 
-def _labels(family: Family, parameters: Point) -> list[Fraction]:
-    """Around the prediction and the ends of the support, the plainest first."""
+def _roots(node: Node) -> Iterator[tuple[Node, Node]]:
+    """The parts that may not be real where their argument is negative, and that argument."""
+    for part in dict.fromkeys(walk(node)):
+        match part:
+            case Call("log" | "sqrt", (base,)):
+                yield part, base
+            case Pow(base, power) if Term.of(power).powers or Term.of(power).coefficient % 1:
+                yield part, base
+
+
+def ends_at(family: Family, parameters: Point) -> tuple[float, float]:
+    """Of the support."""
     support = family.support
+    if support.values:
+        members = [float(enclosure(at_point(each, parameters))()) for each in support.values]
+        return min(members), max(members)
     low, high = (
-        float(family.to_sympy(at_point(e, parameters))) for e in (support.low, support.high)
+        far if is_endless(end) else float(enclosure(at_point(end, parameters))())
+        for end, far in ((support.low, -inf), (support.high, inf))
     )
+    return low, high
+
+
+def labels_to_try(family: Family, parameters: Point) -> list[Fraction]:
+    """Around the prediction and the ends of the support, the plainest first."""
+    low, high = ends_at(family, parameters)
     ends = (Fraction(end).limit_denominator(100) for end in (low, high) if abs(end) < 1e300)
     centres = {parameters[family.prediction], Fraction(0), *ends}
     labels = {c + side * offset for c in centres for side in (1, -1) for offset in _OFFSETS}
-    inside = (
-        y for y in labels if low <= y <= high and (y.denominator == 1 or not support.discrete)
-    )
+    whole = family.support.discrete and not family.support.values
+    inside = (y for y in labels if low <= y <= high and (y.denominator == 1 or not whole))
     return sorted(inside, key=lambda y: (y.denominator, abs(y), y))
 
 
@@ -142,30 +146,12 @@ def _keeps_its_mass(value_at: Evaluator, family: Family, parameters: Point, way:
     """Whether t p(t) falls no faster than 1/log t, as the distance t goes to 0 or infinity."""
     masses = []
     for digits in (4, 16, 64, 256):
-        distance = Fraction(10) ** (way * digits)
-        value = abs(value_at({family.label: distance} | parameters))
-        masses.append(value * distance.numerator / distance.denominator)
-        # Going on from here could ask for a number such as exp(exp(1e16)).
-        if not max(1e-300, masses[0] * 1e-9) < masses[-1] < 1e300:
-            return bool(masses[-1] >= 1e300)
+        value = value_at({family.label: Fraction(10) ** (way * digits)} | parameters)
+        masses.append(abs(value) * arb(10) ** (way * digits))
+        if masses[-1] > 1e300:
+            return True
+        if not (masses[-1] > 1e-300 and masses[-1] > masses[0] * 1e-9):
+            return False
     before, last = masses[2] / masses[1], masses[3] / masses[2]
     # A power of t, however small, falls faster at each stage; 1/log t loses a steady 3/4.
-    return bool(last > 0.999 or last > max(0.24, before**2))
-
-
-def slow_sum(family: Family) -> tuple[Point, float] | None:
-    """A series' mass at one point, to about 0.001. A heavy tail is taken in growing blocks."""
-    support, symbols = family.support, (family.prediction, *family.parameters)
-    series = support.discrete and support.is_unbounded and not is_endless(support.low)
-    parameters = next(points(symbols, family.conditions, dict.fromkeys(symbols, 2)), None)
-    if not series or not family.scalar or parameters is None:
-        return None
-    value_at = evaluator(family.formula, family)
-    y, mass = int(family.to_sympy(at_point(support.low, parameters))), 0.0
-    while y < 10**12:
-        reach = max(y, 0) // 100
-        value = float(value_at({family.label: Fraction(y + reach)} | parameters).real)
-        y, mass = y + 2 * reach + 1, mass + (2 * reach + 1) * value
-        if y > 1000 and y * value < 1e-6 * mass:
-            return parameters, mass
-    return None
+    return bool(last > 0.999 or (last > 0.24 and last > before**2))

@@ -6,29 +6,33 @@ from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, NotADensityError
 from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.queries import closed_form, estimates, holds
+from symbolic_nll.kernel.queries import closed_form, enclosure, holds
 from symbolic_nll.kernel.verdict import Counterexample, Status, Verdict
-from symbolic_nll.models.algebra.conditions import asked_for, unmet
+from symbolic_nll.models.algebra.conditions import asked_for, is_endless, unmet
 from symbolic_nll.models.algebra.logarithm import without_walls
-from symbolic_nll.models.algebra.symbols import free_symbols
-from symbolic_nll.models.algebra.terms import Term, expanded, terms
-from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, slow_sum, written
+from symbolic_nll.models.algebra.symbols import free_symbols, mentions
+from symbolic_nll.models.algebra.terms import Term
+from symbolic_nll.models.checks.estimates import mass_is_steady, peaks, wrong_mass
+from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, written
 from symbolic_nll.models.checks.vectors import in_one_dimension
 from symbolic_nll.models.family import Family
-from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ONE, ZERO, Node, Relation, add
+from symbolic_nll.syntax.tree import ONE, ZERO, Node, Relation
 
-MASS_TOLERANCE = 1e-3  # quadrature is trusted no further
+
+class _Unsettled(Exception):
+    """The mass is known only under a further condition. That does not show it to be wrong."""
 
 
 def checked(family: Family) -> tuple[Verdict, Verdict]:
     """The verdicts on sign and mass. What is no density is refused, with the evidence."""
     try:
         return _verdicts(family)
-    except NotADensityError as refusal:
+    except (NotADensityError, _Unsettled) as refusal:
         if signs := _remedy(family, [(">", ZERO)]):
             raise AssumptionError(f"this is a density only if {asked_for(signs)}") from None
+        if isinstance(refusal, _Unsettled):
+            raise AssumptionError(str(refusal)) from None
         if bounds := _remedy(family, [(">", ZERO), ("<", ONE)]):
             raise NotADensityError(f"{refusal}; it is one if {asked_for(bounds)}") from None
         if family.support.conditions or family.is_additive:
@@ -54,7 +58,7 @@ def _remedy(family: Family, bounds: Sequence[tuple[str, Node]]) -> list[Node]:
 
 
 def _is_density(family: Family, extra: Sequence[Node]) -> bool:
-    with suppress(NotADensityError):
+    with suppress(NotADensityError, _Unsettled):
         _, mass = _verdicts(replace(family, conditions=(*family.conditions, *extra)))
         return mass.status in (Status.PROVED, Status.TESTED)
     return False
@@ -74,7 +78,7 @@ def checked_sign(family: Family) -> Verdict:
     if family.scalar and not holds(claim, family.known):
         density, walls = without_walls(family.formula)
         if point := negative_point(density, family, walls):
-            negative = holds(Relation("<", at_point(density, point), ZERO), ())
+            negative = enclosure(at_point(density, point))() < 0
             fault = "is negative" if negative else "has no real value"
             raise _refusal(family, f"it {fault} at {written(point)}")
     verdict = decide(claim, family.known)
@@ -84,19 +88,23 @@ def checked_sign(family: Family) -> Verdict:
 
 
 def _checked_mass(family: Family) -> Verdict:
-    if is_bold(family.label.name):
+    if family.over_vectors:
         return _checked_on_a_line(family)
     mass = family.support.total(family.formula)
     verdict = decide(Relation("=", mass, ONE), family.conditions)
     if verdict.status is Status.PROVED:
         return verdict
-    if fault := _wrong_mass(family, mass, verdict):
-        raise _refusal(family, f"{fault}; --normalise divides it by its mass")
-    if verdict.status is not Status.TESTED and (fault := divergence(family)):
+    if fault := _exactly_wrong(family, mass, verdict):
+        raise _refusal(family, fault)
+    # `tested` passes over the points where quadrature finds no value.
+    if fault := divergence(family):
         raise _refusal(family, f"its mass is infinite: {fault}")
+    trusted = verdict.status is Status.TESTED and len(peaks(family.formula)) == 1
+    if not trusted and (fault := wrong_mass(family)):
+        raise _refusal(family, f"{fault}; {_on_normalising(family)}")
     form = closed_form(mass, family.conditions)
     if needs := unmet(form.conditions if form else (), family.conditions):
-        raise _refusal(family, f"its mass is finite only if {asked_for(needs)}")
+        raise _Unsettled(f"the mass of {plain(family.formula)} is known only if {asked_for(needs)}")
     return verdict
 
 
@@ -105,42 +113,37 @@ def _checked_on_a_line(family: Family) -> Verdict:
     reason = "an integral over vectors cannot be checked"
     if line := in_one_dimension(family):
         try:
-            reason += f"; in one dimension a mass of 1 is {_checked_mass(line).status}"
+            with suppress(_Unsettled):
+                reason += f"; in one dimension a mass of 1 is {_checked_mass(line).status}"
         except NotADensityError as refusal:
             raise NotADensityError(f"in one dimension, {refusal}") from None
     return Verdict(Status.UNDECIDED, reason)
 
 
-def _wrong_mass(family: Family, mass: Node, verdict: Verdict) -> str:
+def _exactly_wrong(family: Family, mass: Node, verdict: Verdict) -> str:
     from symbolic_nll.models.checks.integrals import from_table
 
-    # The table comes first, as quadrature can miss a narrow peak far away.
     for value, needs in from_table(mass, family.conditions):
         exact = decide(Relation("=", value, ONE), family.conditions)
         if (example := exact.counterexample) and not unmet(needs, family.conditions):
             evaluated = f", which is {_value(example)}" if Term.of(value).powers else ""
-            return f"its mass is {plain(value)}{evaluated}"
+            return f"its mass is {plain(value)}{evaluated}; {_on_normalising(family, value)}"
     if example := verdict.counterexample:
-        return f"its mass is {_value(example)}"
-    peaks = _peaks(family.formula)
-    if verdict.status is Status.TESTED and len(peaks) == 1:
-        return ""
-    # Each peak has its own integral, as quadrature over the whole may miss one.
-    for point, estimate in estimates(add(map(family.support.total, peaks)), family.conditions):
-        if estimate is not None and abs(estimate - 1) > MASS_TOLERANCE:
-            where = ", ".join(f"{name} = {text}" for name, text in point.items())
-            return f"by quadrature its mass is {estimate:.7g}" + f" at {where}" * bool(where)
-    series = None if verdict.status is Status.TESTED else slow_sum(family)
-    if series and abs(series[1] - 1) > 10 * MASS_TOLERANCE:
-        return f"its terms add up to about {series[1]:.3g} at {written(series[0])}"
+        return f"its mass is {_value(example)}; {_on_normalising(family)}"
     return ""
 
 
-def _peaks(density: Node) -> list[Node]:
-    """The parts of a mixture."""
-    parts = [part for term in terms(density) for part in expanded(term)]
-    is_mixture = all(part.coefficient > 0 for part in parts)
-    return [part.node for part in parts] if is_mixture else [density]
+def _on_normalising(family: Family, mass: Node | None = None) -> str:
+    """A mass that holds the prediction changes the loss, so dividing by it is no mere repair."""
+    support, mu = family.support, family.prediction
+    shifts = family.is_additive and not support.discrete and not support.others
+    slides = shifts and all(is_endless(e) or mentions(e, mu) for e in (support.low, support.high))
+    if (not mentions(mass, mu)) if mass else (slides or mass_is_steady(family)):
+        return "--normalise divides it by its mass"
+    return (
+        f"dividing by the mass would add its log to the loss, which fits another model if it holds "
+        f"{plain(mu)}: right for truncated labels, wrong for censored ones"
+    )
 
 
 def _value(example: Counterexample) -> str:

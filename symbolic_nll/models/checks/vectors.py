@@ -1,9 +1,20 @@
 """A density over vectors of any length, for vectors of length one."""
 
+from symbolic_nll.models.algebra.shapes import is_identity
 from symbolic_nll.models.algebra.symbols import free_symbols, unused
 from symbolic_nll.models.family import Family, assembled
 from symbolic_nll.syntax.names import is_bold, without_bold
-from symbolic_nll.syntax.tree import ONE, ZERO, Call, Node, Relation, Symbol, rebuild, substitute
+from symbolic_nll.syntax.tree import (
+    ONE,
+    ZERO,
+    Call,
+    Mul,
+    Node,
+    Relation,
+    Symbol,
+    rebuild,
+    substitute,
+)
 
 
 def in_one_dimension(family: Family) -> Family | None:
@@ -20,9 +31,10 @@ def in_one_dimension(family: Family) -> Family | None:
                 conditions.append(condition)
     stated = set(free_symbols(*(c for c in conditions if c in family.known)))
     sizes_are_free = all(isinstance(size, Symbol) and size not in stated for size in values)
-    arrays = [s for s in free_symbols(family.formula) if is_bold(s.name)]
+    arrays = [s for s in free_symbols(family.formula) if is_bold(s.name) and not is_identity(s)]
     if not values or not sizes_are_free or any(s.sub or s in stated for s in arrays):
         return None
+    values |= dict.fromkeys(filter(is_identity, family.shapes), ONE)
     taken = family.names
     for array in arrays:
         values[array] = number = unused(taken, without_bold(array.name))
@@ -40,6 +52,8 @@ def _of_numbers(node: Node) -> Node:
     match node := rebuild(node, _of_numbers):
         case Call("transpose" | "det" | "trace", (inner,)):
             return inner
+        case Call("inner" | "dot", factors):
+            return Mul(factors)
         case Call("norm", (inner, *_)):
             return Call("abs", (inner,))
     return node

@@ -1,207 +1,304 @@
-"""Rewrites a formula so that floating point keeps its digits and does not overflow in the tails."""
+"""Rewrites a formula so that floating point keeps its digits and does not overflow in the tails.
+
+Whatever may overflow or underflow is worked out by its logarithm.
+"""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from symbolic_nll.models.algebra.symbols import free_symbols, indexed, is_use, mentions, unfolded
-from symbolic_nll.models.algebra.terms import Term, is_log, negated, sign, terms, total
-from symbolic_nll.models.family import Family
+from symbolic_nll.models.algebra.symbols import free_symbols, unfolded
+from symbolic_nll.models.algebra.terms import Term, collected, is_log, negated, terms, total
+from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
+from symbolic_nll.models.export.routines import ROUTINES
+from symbolic_nll.models.export.signs import Signs
+from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     ONE,
-    TWO,
     ZERO,
     Add,
-    Apply,
     Bind,
     Call,
+    Div,
     Mul,
     Neg,
     Node,
     Number,
     Pow,
     Relation,
-    Symbol,
     add,
+    bindings,
     call,
+    children,
+    multiply,
     number,
     rebuild,
+    substitute,
     subtract,
     walk,
 )
 
-_OVERFLOWING = [
-    "exp",
-    "cosh",
-    "gamma",
-    "factorial",
-    "beta",
-    "binomial",
-    "besseli",
-    "besselk",
-    "det",
-]
-# Each is 2 F(stretch x) - 1 for a distribution function F.
-_CENTRED: dict[str, tuple[str, Node]] = {
-    "erf": ("normcdf", call("sqrt", TWO)),
-    "tanh": ("sigmoid", TWO),
-}
+_BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
+_UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
+_EXTREME = (*_BY_LOG, "exp", "expm1", "cosh", "sinh", "sigmoid", "normcdf", "erfc", "det")
 _FAR = number(40)  # exp(-40) is lost beside 1 in a double, yet a single still holds it
+_NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
+_GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
 
 
-def routine(name: str, *args: Node) -> Node:
-    """A function of the array library."""
-    return Apply(Symbol(rf"\mathrm{{{name}}}"), args)
+def stable(node: Node, known: Sequence[Node], switches: Sequence[Node]) -> Node:
+    """`switches` are the symbols with whole values, which may turn a term off."""
+    return _Rewriter(Signs(known), switches).value(_in_routines(node))
 
 
-def stable(node: Node, family: Family) -> Node:
+def _in_routines(node: Node) -> Node:
+    """Without the functions that only stand for others."""
+    match node := rebuild(node, _in_routines):
+        case Call("binomial", args):
+            gammas = formula("gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))")
+            return substitute(gammas, bindings("xy", args))
+        case Call("root", (x, Number(odd) as degree)) if odd % 2 == 1:
+            return Mul((call("sign", x), Pow(call("abs", x), Div(ONE, degree))))
+        case Call("root", (x, degree)):
+            return Pow(x, Div(ONE, degree))
+        case Call(name) if name in FUNCTIONS and FUNCTIONS[name].means and name not in ROUTINES:
+            return _in_routines(unfolded(node))
+    return node
+
+
+def _is_extreme(node: Node) -> bool:
+    """Whether ordinary arguments can make it overflow or underflow."""
     match node:
-        case Call("log", (inner,)):
-            return _log(inner, family)
-        case Call("sigmoid", (inner,)):
-            return routine("expit", stable(inner, family))
-        case Call("softplus" | "loggamma" | "log1p"):
-            return stable(unfolded(node), family)
-        case Call("gamma" | "factorial" | "beta" | "binomial") if mentions(node, family.label):
-            return call("exp", _log(node, family))
-        case Symbol(_, (index,)) if is_use(node, family.prediction):
-            return routine("pick", family.prediction, index)
-        case Mul((*rest, Call("transpose", (left,)), Pow(matrix, power), right)) if power == Neg(
-            ONE
-        ):
-            return Mul((*rest, routine("quadratic", left, matrix, right)))
-        case Mul(factors) if is_log(factors[-1]) and mentions(Mul(factors[:-1]), family.label):
-            # These routines take 0 log 0 to be 0.
-            weight = stable(Term.of(Mul(factors[:-1])).node, family)
-            match logarithm := stable(factors[-1], family):
-                case Call("log", (inner,)):
-                    return routine("xlogy", weight, inner)
-                case Apply(_, (inner,)) if logarithm == routine("log1p", inner):
-                    return routine("xlog1py", weight, inner)
-            return Mul((weight, logarithm))
-        case Mul((weight, Call("exp", (inner,)))) if _may_switch_off(weight, family):
-            # A weight of 0 times an overflow is still 0.
-            exponent = call("cases", stable(inner, family), Relation("!=", weight, ZERO), ZERO)
-            return Mul((stable(weight, family), call("exp", exponent)))
-    return rebuild(node, lambda child: stable(child, family))
+        case Call(name) if name in _EXTREME:
+            return bool(free_symbols(node)) or name == "gamma"
+        case Pow(_, power) if Term.of(power).powers or abs(Term.of(power).coefficient) > 2:
+            return bool(free_symbols(node))
+    return any(map(_is_extreme, children(node)))
 
 
-def _may_switch_off(weight: Node, family: Family) -> bool:
-    of_label = family.support.discrete and free_symbols(weight) == (family.label,)
-    return of_label and not sign(weight, family.known)
+def _log(node: Node) -> Term:
+    return Term.of(call("log", node))
 
 
-def _log(node: Node, family: Family) -> Node:
-    def again(part: Node) -> Node:
-        return stable(part, family)
-
-    def lgamma(*summands: Node) -> Node:
-        return routine("lgamma", again(add(summands)))
-
-    match node:
-        case Call("exp", (inner,)):
-            return again(inner)
-        case Call("cosh", (inner,)):
-            return subtract(routine("logaddexp", again(inner), Neg(again(inner))), call("log", TWO))
-        case Call("gamma", (inner,)):
-            return lgamma(inner)
-        case Call("factorial", (inner,)):
-            return lgamma(inner, ONE)
-        case Call("beta", (a, b)):
-            return Add((lgamma(a), lgamma(b), Neg(lgamma(a, b))))
-        case Call("binomial", (m, k)):
-            return Add((lgamma(m, ONE), Neg(lgamma(k, ONE)), Neg(lgamma(m, Neg(k), ONE))))
-        case Call("besseli", (Number(order), inner)) if order in (0, 1):
-            size = call("abs", again(inner))
-            return Add((size, call("log", routine(f"i{order}e", again(inner)))))
-        case Call("besseli" | "besselk" as name, (order, inner)):
-            return routine(f"log{name}", again(order), again(inner))
-        case Call("normcdf", (inner,)):
-            return routine("logcdf", again(inner))
-        case Call("erfc" | "sigmoid" | "softplus" | "log1p"):
-            return _log(unfolded(node), family)
-        case Call("log", (Add() as inner,)) if power := _exponent(subtract(inner, ONE), family):
-            return _log_near_zero(lambda t: routine("logaddexp", t, ZERO), power)
-        case Call("det", (matrix,)):
-            return routine("logdet", matrix)
-        case Bind("sum", index, _, Call("exp", (z,))) if z == indexed(family.prediction, (index,)):
-            return routine("logsumexp", family.prediction)
-        case Add():
-            return _log_of_sum(terms(node), family)
-    term = Term.of(node)
-    risky = term.part(lambda base: _may_overflow(base) and sign(base, family.known) > 0)
-    if risky.powers and term != Term(powers=((node, 1),)):
-        logs = [Term(Fraction(power)) * Term.of(_log(base, family)) for base, power in risky.powers]
-        return add([_log((term / risky).node, family), total(logs)])
-    return ZERO if node == ONE else call("log", again(node))
-
-
-def _may_overflow(node: Node) -> bool:
-    return any(isinstance(part, Call) and part.name in _OVERFLOWING for part in walk(node))
-
-
-def _exponent(node: Node, family: Family) -> Node | None:
-    """The logarithm of a positive formula that may underflow."""
-    summands = terms(node)
-    unit = sum(term.coefficient for term in summands if not term.powers)
-    rest = total([term for term in summands if term.powers])
-    fits = unit == 0 and _may_overflow(rest) and sign(rest, family.known) > 0
-    return _log(rest, family) if fits else None
-
-
-def _log_near_zero(function: Callable[[Node], Node], t: Node) -> Node:
+def _near_zero(function: Callable[[Node], Node], t: Node) -> Node:
     """log f(t) for an f that tends to exp(t) as t falls, so that far down it is t itself."""
-    beyond = routine("minimum", Add((t, _FAR)), ZERO)
-    return Add((call("log", function(routine("maximum", t, Neg(_FAR)))), beyond))
+    beyond = call("min", Add((t, _FAR)), ZERO)
+    return Add((call("log", function(call("max", t, Neg(_FAR)))), beyond))
 
 
 def _gumbel_cdf(t: Node) -> Node:
     """1 - exp(-exp(t)), held where it is 1 so that its gradient is not 0 times infinity."""
-    return Neg(routine("expm1", Neg(call("exp", routine("minimum", t, _FAR)))))
+    return Neg(call("expm1", Neg(call("exp", call("min", t, _FAR)))))
 
 
-def _log_between(cdf: str, low: Node, high: Node, family: Family) -> Node:
-    """log(F(high) - F(low)) for a symmetric F, mirrored into the tail where F keeps its digits."""
-    lower, upper = (
-        _log(call(cdf, routine("minimum", end, Neg(other))), family)
-        for end, other in ((low, high), (high, low))
-    )
-    return Add((upper, call("log", Neg(routine("expm1", subtract(lower, upper))))))
+class _Rewriter:
+    def __init__(self, sign: Signs, switches: Sequence[Node]) -> None:
+        self.sign, self.switches = sign, switches
 
+    def value(self, node: Node) -> Node:
+        match node:
+            case Call("log", (inner,)):
+                return self.log(inner)
+            case Call("log1p"):
+                return self.value(unfolded(node))
+            case Call(name, (*_, x)) if name in _BY_LOG:
+                return multiply([self._sign_of(node, x), call("exp", self._irreducible(node))])
+            case Add() if joined := without_cancellation(node):
+                return self.value(joined)
+            case Mul() | Div() | Pow():
+                return self._product(node)
+        return rebuild(node, self.value)
 
-def _log_of_sum(summands: Sequence[Term], family: Family) -> Node:
-    others = [term for term in summands if term.powers or abs(term.coefficient) != 1]
-    unit = sum(term.coefficient for term in summands if term not in others)
-    rest = total(others)
-    match unit, rest:
-        case 1, Call(name, (inner,)) | Neg(Call(name, (inner,))) if name in _CENTRED:
-            cdf, stretch = _CENTRED[name]
-            standard = Mul((stretch, Neg(inner) if isinstance(rest, Neg) else inner))
-            return Add((call("log", TWO), _log(call(cdf, standard), family)))
-        case 1, Neg(Pow(Call("tanh", (inner,)), power)) if power == TWO:
-            return Neg(Mul((TWO, _log(call("cosh", inner), family))))
-        case 0, Add((Call(name, (a,)), Neg(Call(other, (b,))))) if name == other in _CENTRED:
-            cdf, stretch = _CENTRED[name]
-            between = _log_between(cdf, Mul((stretch, b)), Mul((stretch, a)), family)
-            return Add((call("log", TWO), between))
-        case 0, Add((Call("normcdf" | "sigmoid" as cdf, (a,)), Neg(Call(other, (b,))))) if (
-            cdf == other
-        ):
-            return _log_between(cdf, b, a, family)
-        case 1, Neg(Call("normcdf", (inner,))):
-            return _log(call("normcdf", negated(inner)), family)
-        case 1, Neg(Call("exp", (inner,))) if t := _exponent(negated(inner), family):
-            return _log_near_zero(_gumbel_cdf, t)
-        case 1, Neg(Call("exp", (inner,))):
-            return call("log", Neg(routine("expm1", stable(inner, family))))
-        case -1, Call("exp", (inner,)):
-            return Add(
-                (stable(inner, family), _log(subtract(ONE, call("exp", Neg(inner))), family))
+    def _sign_of(self, function: Call, x: Node) -> Node:
+        if self.sign(x) > 0 or function.name == "besselk":
+            return ONE
+        if function.name == "gamma":
+            return substitute(formula(_GAMMA_SIGN), bindings("x", [self.value(x)]))
+        return call("cases", ONE, Relation(">=", x, ZERO), Pow(Neg(ONE), function.args[0]))
+
+    def _product(self, node: Node) -> Node:
+        term = Term.of(node)
+        extreme = term.part(lambda f: not is_log(f) and _is_extreme(f) and self.sign(f) > 0)
+        match extreme.powers, term.part(is_log).powers:
+            case ((Call("exp", (x,)), 1),), _ if (switch := term.part(self._may_be_off)).powers:
+                # A weight of 0 times an overflow is still 0.
+                exponent = call("cases", self.value(x), Relation("!=", switch.node, ZERO), ZERO)
+                return Mul((self.value((term / extreme).node), call("exp", exponent)))
+            case () | ((Call() | Add() | Bind(), 1),), ((Call(_, (inner,)), 1),):
+                return self.log(inner, term / _log(inner))
+            case () | ((Call() | Add() | Bind(), 1),), _:
+                return rebuild(node, self.value)
+            case ((Pow(base), 1),), _ if not _is_extreme(base):
+                return rebuild(node, self.value)
+        # Infinity over infinity, or in the gradient 0 times infinity.
+        return multiply([self.value((term / extreme).node), call("exp", self.log(extreme.node))])
+
+    def _may_be_off(self, factor: Node) -> bool:
+        symbols = set(free_symbols(factor))
+        return bool(symbols) and symbols <= set(self.switches) and not self.sign(factor)
+
+    def log(self, node: Node, weight: Term = Term()) -> Node:  # noqa: B008
+        """weight × log(node), for a node that is not negative."""
+        return self._summed([weight * term for term in self._opened(node)])
+
+    def _summed(self, opened: Sequence[Term]) -> Node:
+        return add(map(self._weighted, collected(opened, lambda _: True)))
+
+    def _weighted(self, term: Term) -> Node:
+        logs = [base for base, power in term.powers if is_log(base) and power == 1]
+        if not logs:
+            return self.value(term.node)
+        *_, last = logs
+        assert isinstance(last, Call)
+        weight, log = term / Term.of(last), self._irreducible(last.args[0])
+        if weight.coefficient < 0:
+            return Neg(self._times(-weight, log))
+        return self._times(weight, log)
+
+    def _times(self, weight: Term, log: Node) -> Node:
+        match log:
+            case Call("log" | "log1p" as name, (inner,)) if free_symbols(inner) and not self.sign(
+                weight.node
+            ):
+                # These routines take 0 log 0 to be 0.
+                return call("xlogy" if name == "log" else "xlog1py", self.value(weight.node), inner)
+        return multiply([self.value(weight.node), log])
+
+    def _size(self, node: Node) -> Node:
+        return {1: node, -1: negated(node), 0: call("abs", node)}[self.sign(node)]
+
+    def _opened(self, node: Node) -> list[Term]:
+        """The terms of log(node), with no product or power of extreme factors left in a log."""
+        inner = _bare(node)
+        barred = inner is not node
+        match inner:
+            case Call("exp", (exponent,)):
+                return [Term.of(exponent)]
+            case Pow(base, exponent):
+                whole = barred or Term.of(exponent).powers or not Term.of(exponent).coefficient % 1
+                opened = self._opened(self._size(base) if whole else base)
+                return [Term.of(exponent) * term for term in opened]
+            case Call(name) if name in _UNFOLDED_IN_LOGS and _is_extreme(inner):
+                return self._opened(call("abs", unfolded(inner)) if barred else unfolded(inner))
+            case Call("sigmoid"):
+                return self._opened(unfolded(inner))
+            case Call("erfc"):
+                return self._opened(by_cdf(inner))
+            case Add() if joined := without_cancellation(inner):
+                return self._opened(call("abs", joined) if barred else joined)
+        term = Term.of(inner)
+        apart = Term(powers=tuple((f, p) for f, p in term.powers if abs(p) > 2 or _is_apart(f)))
+        if not apart.powers or isinstance(inner, Add) or term == Term(powers=((inner, 1),)):
+            return [] if node == ONE else [_log(node)]
+        logs = (
+            Term(Fraction(power)) * each
+            for factor, power in apart.powers
+            for each in self._opened(self._size(factor))
+            if factor != ONE
+        )
+        rest = term / apart
+        return [*self._opened(self._size(rest.node)), *logs]
+
+    def _irreducible(self, node: Node) -> Node:
+        """The log of what does not fall into factors. Signs and bars make no difference to most."""
+        match inner := _bare(node):
+            case Call("gamma", (x,)) if _is_extreme(x) and self.sign(x) > 0:
+                # An argument that underflows would land on the pole.
+                return subtract(call("lgamma", Add((self.value(x), ONE))), self.log(x))
+            case Call("gamma", (x,)):
+                return call("lgamma", self.value(x))
+            case Call("besseli", (Number(order), x)) if order in (0, 1):
+                size = call("abs", self.value(x))
+                return Add((size, call("log", call(f"i{order}e", size))))
+            case Call("besseli" | "besselk" | "normcdf" | "det" as name, args):
+                return Call(f"log{name}", (*map(self.value, args),))
+            case Call("cases", args) if inner is node:
+                logs = (self.value(a) if i % 2 else self.log(a) for i, a in enumerate(args))
+                return call("cases", *logs)
+            case Bind("prod", index, domain, body):
+                return Bind("sum", index, domain, self.log(self._size(body)))
+            case Bind("sum", index, domain, body) if _is_extreme(body) and self.sign(body) > 0:
+                return Bind("logsumexp", index, domain, self.log(body))
+            case Call("expm1", (x,)):
+                return self._log_difference([Term.of(x)], [], ordered=False)
+            case Call("log", (Add() as x,)) if near := self._log_of_log(x):
+                return near
+            case Add():
+                return self._log_of_sum(terms(inner), barred=inner is not node)
+        return call("log", self.value(node))
+
+    def _log_of_log(self, node: Add) -> Node | None:
+        """log |log(1 + u)| for a u that may underflow."""
+        small = total(collected([*terms(node), -Term()], lambda _: True))
+        if len(terms(small)) != 1 or not _is_extreme(small) or not self.sign(small):
+            return None
+        if self.sign(small) > 0:
+            return _near_zero(lambda t: call("logaddexp", t, ZERO), self.log(small))
+        return _near_zero(
+            lambda t: Neg(call("log1p", Neg(call("exp", t)))), self.log(negated(small))
+        )
+
+    def _log_of_sum(self, summands: list[Term], *, barred: bool) -> Node:
+        def log(inner: Node) -> Node:
+            return call("log", call("abs", inner) if barred else inner)
+
+        parts = [term.part(lambda f: _is_extreme(f) and self.sign(f) > 0) for term in summands]
+        if not any(part.powers for part in parts):
+            if Term() in summands and not barred:
+                summands.remove(Term())
+                return call("log1p", self.value(total(summands)))
+            return log(self.value(total(summands)))
+        signs = [self.sign(term.node) for term in summands]
+        if all(signs):
+            plus, minus = (
+                [
+                    Term(Fraction(side)) * t
+                    for t, s in zip(summands, signs, strict=True)
+                    if s == side
+                ]
+                for side in (1, -1)
             )
-    whole = total(summands)
-    if _may_overflow(whole) and all(sign(term.node, family.known) > 0 for term in summands):
-        logs = (_log(term.node, family) for term in summands)
-        return reduce(lambda a, b: routine("logaddexp", a, b), logs)
-    if unit == 1:
-        return routine("log1p", stable(rest, family))
-    return call("log", stable(whole, family))
+            if plus and minus:
+                opened = (self._opened(total(side)) for side in (plus, minus))
+                return self._log_difference(*opened, ordered=not barred)
+            logs = (self.log(term.node) for term in plus or minus)
+            return reduce(lambda a, b: call("logaddexp", a, b), logs)
+        # Some weight has no known sign, so each term is measured against the largest.
+        weights = [self.value((t / part).node) for t, part in zip(summands, parts, strict=True)]
+        sizes = [
+            self.log(part.node)
+            if sign
+            else call("where", Relation("=", weight, ZERO), _NOTHING, self.log(part.node))
+            for part, weight, sign in zip(parts, weights, signs, strict=True)
+        ]
+        top = call("max", *sizes)
+        scaled = (
+            multiply([weight, call("exp", subtract(size, top))])
+            for weight, size in zip(weights, sizes, strict=True)
+        )
+        return Add((top, log(add(scaled))))
+
+    def _log_difference(self, a: list[Term], b: list[Term], *, ordered: bool) -> Node:
+        """log |exp(a) - exp(b)|. `ordered` says that a is the larger."""
+        gap = total(collected([*a, *(-term for term in b)], lambda _: True))
+        side = 1 if ordered else self.sign(gap)
+        first, second = self._summed(a), self._summed(b)
+        larger = {1: first, -1: second, 0: call("max", first, second)}[side]
+        size = {1: gap, -1: negated(gap), 0: call("abs", gap)}[side]
+        nested = len(terms(gap)) > 1 and any(map(is_log, walk(gap)))
+        if not nested and all(_is_extreme(term.node) for term in terms(gap)):
+            return add([larger, _near_zero(_gumbel_cdf, self.log(size))])
+        return add([larger, call("log", Neg(call("expm1", Neg(self.value(size)))))])
+
+
+def _is_apart(factor: Node) -> bool:
+    """Whether it has a log of its own, beside the one that plain factors share."""
+    return _is_extreme(factor) or isinstance(factor, Bind)
+
+
+def _bare(node: Node) -> Node:
+    match node:
+        case Call("abs", (inner,)) | Neg(inner):
+            return _bare(inner)
+    return node

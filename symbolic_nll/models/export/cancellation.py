@@ -1,0 +1,129 @@
+"""Sums rewritten so that two nearly equal terms are not subtracted."""
+
+from itertools import permutations
+
+from symbolic_nll.models.algebra.terms import Term, collected, expanded, negated, terms, total
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import (
+    TWO,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Relation,
+    bindings,
+    call,
+    children,
+    rebuild,
+    substitute,
+    subtract,
+    walk,
+)
+
+_SYMMETRIC = ("normcdf", "sigmoid")  # 1 - F(x) = F(-x)
+_MAX_KINKS = 4  # each doubles the code
+_BY_CDF = {
+    "erf": "2*normcdf(sqrt(2)*x) - 1",
+    "erfc": "2*normcdf(-sqrt(2)*x)",
+    "tanh": "2*sigmoid(2*x) - 1",
+}
+
+
+def by_cdf(node: Node) -> Node:
+    """With distribution functions, which keep their digits in the lower tail."""
+    match node:
+        case Call(name, args) if name in _BY_CDF:
+            return substitute(formula(_BY_CDF[name]), bindings("x", args))
+        case Add() | Neg() | Mul():
+            return rebuild(node, by_cdf)
+        case Div(top, bottom):
+            return Div(by_cdf(top), bottom)
+    return node
+
+
+def without_cancellation(node: Add) -> Node | None:
+    """An equal formula in which one pair of terms is joined, or None if there is no such pair."""
+    if len(fewer := collected(terms(node), lambda _: True)) < len(terms(node)):
+        return total(fewer)
+    if joined := _with_a_pair_joined(terms(node)) or _by_conjugate(terms(node)):
+        return joined
+    if not _has_cdf(node):
+        return _by_cases(node)
+    pieces = [piece for term in terms(by_cdf(node)) for piece in expanded(term, _has_cdf)]
+    summands = collected(pieces, lambda _: True)
+    if len(summands) < len(pieces):
+        return total(summands)
+    return _with_a_pair_joined(summands)
+
+
+def _by_cases(node: Add) -> Node | None:
+    """Exponentials of a max or a min may cancel exactly on one side of its kink."""
+    exponents = [n for t in terms(node) if t.coefficient > 0 for n in walk(t.node) if _is(n, "exp")]
+    kinks = [n for n in walk(*exponents) if _is(n, "max", "min") and len(children(n)) == 2]
+    if not kinks or len(kinks) > _MAX_KINKS or all(t.coefficient > 0 for t in terms(node)):
+        return None
+
+    def taking(part: Node, side: Node) -> Node:
+        part = side if part == kinks[-1] else rebuild(part, lambda child: taking(child, side))
+        return total(terms(part)) if isinstance(part, Add) else part
+
+    a, b = children(kinks[-1])
+    first = Relation(">=" if _is(kinks[-1], "max") else "<=", a, b)
+    return call("cases", taking(node, a), first, taking(node, b))
+
+
+def _is(node: Node, *names: str) -> bool:
+    return isinstance(node, Call) and node.name in names
+
+
+def _has_cdf(node: Node) -> bool:
+    return any(_is(n, *_BY_CDF, *_SYMMETRIC) for n in walk(node))
+
+
+def _with_a_pair_joined(summands: list[Term]) -> Node | None:
+    for (i, first), (j, second) in permutations(enumerate(summands), 2):
+        if joined := _joined(first, second):
+            others = (term for k, term in enumerate(summands) if k not in (i, j))
+            return total([joined, *others])
+    return None
+
+
+def _joined(first: Term, second: Term) -> Term | None:
+    """Their sum, as first × (1 - ratio)."""
+    ratio = -second / first
+    match ratio.coefficient, *ratio.powers:
+        case 1, (Call(name, (x,)), 1) if name in _SYMMETRIC:
+            return first * Term.of(call(name, negated(x)))
+        case 1, (Call("exp", (x,)), 1):
+            return -first * Term.of(call("expm1", x))
+        case 1, (Call("tanh", (x,)), 2):
+            return first * Term.of(call("cosh", x)) ** -2
+        case 1 | -1 as side, (Call("cos", (x,)), 1):
+            half = call("sin" if side == 1 else "cos", Div(x, TWO))
+            return first * Term.of(TWO) * Term.of(half) ** 2
+        case 1, (Call(name, (a,)), 1), (Call(other, (b,)) as upper, -1) if (
+            name == other in _SYMMETRIC and not _is(a, "lesser")
+        ):
+            # F(b) - F(a) = F(-a) - F(-b), so take the pair that lies in the lower tail.
+            high, low = (call(name, call("lesser", p, Neg(q))) for p, q in ((b, a), (a, b)))
+            return first / Term.of(upper) * Term.of(subtract(high, low))
+    return None
+
+
+def _by_conjugate(summands: list[Term]) -> Node | None:
+    """sqrt(a² + c) + a is c/(sqrt(a² + c) - a), which keeps its digits where a is negative."""
+    for root in summands:
+        match root:
+            case Term(1 | -1, ((Call("sqrt", (square,)) as size, 1),)):
+                side = Term(root.coefficient)
+                a = total(side * term for term in summands if term is not root)
+                twins = (Term.of(a) ** 2, Term.of(negated(a)) ** 2)
+                rest = [term for term in terms(square) if term not in twins]
+                if len(rest) == len(terms(square)) - 1:
+                    far, near = call("plus", size, a), call("plus", size, Neg(a))
+                    value = call("cases", Div(total(rest), near), Relation("<", a, ZERO), far)
+                    return (side * Term.of(value)).node
+    return None

@@ -1,0 +1,150 @@
+"""How each function is spelled in NumPy, PyTorch and JAX."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    """`spellings` holds the routines that do not go by their usual name.
+
+    In a template ARRAYS and SPECIAL are the two modules, and {like} is the prediction.
+    """
+
+    arrays: str
+    special: str
+    imports: dict[str, str]
+    spellings: dict[str, str]
+    converted: str  # an argument as an array of floats
+    detached: str = ""  # the function that passes on a value without its gradient
+    device: str = ""  # the option that puts a new array beside x
+
+    def spelled(self, template: str) -> str:
+        words = {
+            "ARRAYS": self.arrays,
+            "SPECIAL": self.special,
+            "DETACHED": self.detached,
+            "DEVICE": self.device,
+        }
+        return re.sub("|".join(words), lambda found: words[found[0]], template)
+
+
+LIBRARIES = {
+    "numpy": Library(
+        "np",
+        "special",
+        {"np": "import numpy as np", "special": "from scipy import special"},
+        {"lognormcdf": "special.log_ndtr({})"},
+        "np.asarray({}, dtype=float)",
+    ),
+    "torch": Library(
+        "torch",
+        "torch.special",
+        {"torch": "import torch"},
+        {"identity": "torch.eye({}.shape[-1]).to({like})"},
+        "torch.as_tensor({}, dtype={like}.dtype, device={like}.device)",
+        "torch.detach",
+        ", device=x.device",
+    ),
+    "jax": Library(
+        "jnp",
+        "special",
+        {
+            "jax": "import jax",
+            "jnp": "import jax.numpy as jnp",
+            "special": "from jax.scipy import special",
+        },
+        {},
+        "jnp.asarray({})*1.0",
+        "jax.lax.stop_gradient",
+    ),
+}
+_ORDINARY = "exp log sqrt log1p expm1 sin cos tan sinh cosh tanh floor sign abs logaddexp where"
+_SPECIAL = "erf erfc xlogy xlog1py i0e i1e digamma"
+_INVERSE = "sin cos tan sinh cosh tanh"
+ROUTINES = {
+    **{name: f"ARRAYS.{name}(ALL)" for name in _ORDINARY.split()},
+    **{name: f"SPECIAL.{name}(ALL)" for name in _SPECIAL.split()},
+    **{f"a{name}": f"ARRAYS.arc{name}({{}})" for name in _INVERSE.split()},
+    "max": "ARRAYS.maximum({}, {})",
+    "min": "ARRAYS.minimum({}, {})",
+    # These two mark what is already in its stable form.
+    "lesser": "ARRAYS.minimum({}, {})",
+    "plus": "({} + {})",
+    "sigmoid": "SPECIAL.expit({})",
+    "normcdf": "SPECIAL.ndtr({})",
+    "lognormcdf": "_log_ndtr({})",
+    "lgamma": "SPECIAL.gammaln({})",
+    "logbesseli": "_log_bessel_i({}, {})",
+    "logbesselk": "_log_bessel_k({}, {})",
+    "zeta": "_zeta({0}, ARRAYS.ones_like({0}))",
+    "hurwitz": "_zeta({}, {})",
+    # The last axis of a vector holds its entries, and the last two those of a matrix.
+    "each": "{}[..., None]",
+    "sum": "ARRAYS.sum({}, -1)",
+    "prod": "ARRAYS.prod({}, -1)",
+    "logsumexp": "SPECIAL.logsumexp({}, -1)",
+    "pick": "_pick({}, {})",
+    "length": "ARRAYS.linalg.norm({}, None, -1)",
+    "identity": "ARRAYS.eye({}.shape[-1])",
+    "matmul": "ARRAYS.matmul({}, {})",
+    "matvec": "ARRAYS.matmul({}, {}[..., None])[..., 0]",
+    "solve": "ARRAYS.linalg.solve({}, {}[..., None])[..., 0]",
+    "inv": "ARRAYS.linalg.inv({})",
+    "swap": "ARRAYS.swapaxes({}, -1, -2)",
+    "trace": 'ARRAYS.einsum("...ii->...", {})',
+    "det": "ARRAYS.linalg.det({})",
+    "logdet": "ARRAYS.linalg.slogdet({})[1]",
+}
+
+# Functions that some library lacks, or has without a gradient, or only where they do not overflow.
+DEFINITIONS = {
+    "_pick": '''
+def _pick(x, label):
+    """The entry for each label. A label that is no class has none."""
+    chosen = ARRAYS.arange(x.shape[-1]DEVICE) == label[..., None]
+    return ARRAYS.where(chosen.any(-1), ARRAYS.sum(ARRAYS.where(chosen, x, 0), -1), math.nan)
+''',
+    "_log_ndtr": '''
+def _log_ndtr(x):
+    """Far below 0 by its asymptotic series, as the library's gradient loses its digits there."""
+    far = x < -20
+    low, high = ARRAYS.where(far, x, -20), ARRAYS.where(far, 0, x)
+    u = (1/low)**2
+    series = ARRAYS.log1p(-u*(1 - 3*u*(1 - 5*u*(1 - 7*u*(1 - 9*u)))))
+    tail = series - low**2/2 - ARRAYS.log(-low) - math.log(2*math.pi)/2
+    return ARRAYS.where(far, tail, SPECIAL.log_ndtr(high))
+''',
+    "_log_bessel_i": '''
+def _log_bessel_i(order, x):
+    """log |I(x)| by the terms of its series around the largest, in strides where they are many."""
+    order, x = (order + ARRAYS.zeros_like(x))[..., None], ARRAYS.abs(x)[..., None]
+    order = ARRAYS.where((order < 0) & (order % 1 == 0), -order, order)
+    peak = DETACHED(ARRAYS.hypot(order, x) - order)/2
+    stride = ARRAYS.floor(ARRAYS.sqrt(peak)/3) + 1
+    first = ARRAYS.floor(ARRAYS.clip(peak - 32*stride, 0, None))
+    k = first + stride*ARRAYS.arange(64DEVICE)
+    logs = SPECIAL.xlogy(2*k + order, x/2) - SPECIAL.gammaln(k + 1) - SPECIAL.gammaln(k + order + 1)
+    logs = ARRAYS.where(order > -1, logs + ARRAYS.log(stride), math.nan)
+    top = DETACHED(ARRAYS.amax(logs, -1))
+    return top + ARRAYS.log(ARRAYS.sum(ARRAYS.exp(logs - top[..., None]), -1))
+''',
+    "_log_bessel_k": '''
+def _log_bessel_k(order, x):
+    """log K(x) by the midpoint rule on exp(-x cosh t) cosh(order t), where that is not tiny."""
+    order, x = ARRAYS.abs(order)[..., None], ARRAYS.abs(x)[..., None]
+    peak = ARRAYS.arcsinh(order/x)
+    low = DETACHED(ARRAYS.clip(peak - 50/(order + 0.01) - 10/ARRAYS.sqrt(order + 0.01), 0, None))
+    step = DETACHED(peak + 2*ARRAYS.arcsinh(ARRAYS.sqrt(20/ARRAYS.hypot(order, x))) - low)/256
+    t = low + step*(ARRAYS.arange(256DEVICE) + 0.5)
+    logs = ARRAYS.logaddexp(order*t, -order*t) - 2*(ARRAYS.sqrt(x)*ARRAYS.sinh(t/2))**2
+    return SPECIAL.logsumexp(logs + ARRAYS.log(step/2), -1) - x[..., 0]
+''',
+    "_zeta": '''
+def _zeta(s, q):
+    """The sum of (q + k)**-s over k = 0, 1, ..., with its tail by Euler and Maclaurin."""
+    head, a = sum((q + k)**-s for k in range(16)), q + 16
+    tail = 1/12 - (s + 1)*(s + 2)/a**2*(1/720 - (s + 3)*(s + 4)/a**2/30240)
+    return ARRAYS.where(s > 1, head + a**-s*(a/(s - 1) + 1/2 + s/a*tail), math.nan)
+''',
+}
