@@ -101,6 +101,18 @@ CASES = {
         lambda y, mu: y**-mu / mpmath.zeta(mu),
         [(3, 1.125), (2, 30)],
     ),
+    "a root below the line": (
+        "(1 - (y - mu)/sqrt(2 + (y - mu)**2))/sqrt(2)",
+        {"support": "y > mu"},
+        lambda y, mu: (1 - (y - mu) / sqrt(2 + (y - mu) ** 2)) / sqrt(2),
+        [(1e4, 0), (1, 0)],
+    ),
+    "a short sum": (
+        r"e^{\mu y}/\sum_{k=0}^4 e^{\mu k}",
+        {"support": r"y \in \{0, \dots, 4\}"},
+        lambda y, mu: exp(mu * y) / sum(exp(mu * k) for k in range(5)),
+        [(1, 50), (3, 0.2)],
+    ),
     "raised cosine": (
         "(1 + cos(y - mu))/(2*pi)",
         {"support": "circle"},

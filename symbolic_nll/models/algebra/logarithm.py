@@ -33,7 +33,7 @@ from symbolic_nll.syntax.tree import (
 
 _PRODUCTS_IN_DISGUISE = ("sech", "pow")
 _COMBINATORIAL = ("gamma", "factorial", "binomial", "beta")
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def without_walls(density: Node) -> tuple[Node, list[Node]]:
@@ -44,8 +44,8 @@ def without_walls(density: Node) -> tuple[Node, list[Node]]:
         case Call("cases", (value, inside, zero)) if zero == ZERO:
             value, walls = without_walls(value)
             return value, [inside, *walls]
-        case Call("cases", (zero, Relation(op, a, b), value)) if zero == ZERO and op in _OPPOSITE:
-            return without_walls(call("cases", value, Relation(_OPPOSITE[op], a, b), ZERO))
+        case Call("cases", (zero, Relation(op, a, b), value)) if zero == ZERO and op in OPPOSITE:
+            return without_walls(call("cases", value, Relation(OPPOSITE[op], a, b), ZERO))
         case Call("max", (a, b)) if ZERO in (a, b):
             return without_walls(call("relu", b if a == ZERO else a))
         case Call("relu", (value,)):
@@ -158,8 +158,8 @@ class Logarithm:
                 self._need(Relation(">", Call("cases", args), ZERO))
             yield from test
             match test:
-                case (Relation(op, left, right),) if op in _OPPOSITE:
-                    passed.append(Relation(_OPPOSITE[op], left, right))
+                case (Relation(op, left, right),) if op in OPPOSITE:
+                    passed.append(Relation(OPPOSITE[op], left, right))
 
 
 def _one_fraction(node: Node) -> Term | None:

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, islice
 
 from symbolic_nll.models.algebra.conditions import follows
@@ -21,7 +22,13 @@ def admits(conditions: Sequence[Node], point: Mapping[Symbol, Fraction]) -> bool
     """Whether the point meets each condition for which it has all the values."""
     values: dict[Node, Node] = {symbol: number(value) for symbol, value in point.items()}
     testable = (c for c in conditions if set(free_symbols(c)) <= point.keys())
-    return all(follows(substitute(condition, values), ()) for condition in testable)
+    return all(_is_true(substitute(condition, values)) for condition in testable)
+
+
+@lru_cache(maxsize=4096)
+def _is_true(condition: Node) -> bool:
+    """A search asks about the same few numbers again and again."""
+    return follows(condition, ())
 
 
 def points(

@@ -50,6 +50,9 @@ def without_cancellation(node: Add) -> Node | None:
         return total(fewer)
     if joined := _with_a_pair_joined(terms(node)) or _by_conjugate(terms(node)):
         return joined
+    for root in (f for term in terms(node) for f, p in term.powers if p == -1 and _is(f, "sqrt")):
+        if top := _by_conjugate([term * Term.of(root) for term in terms(node)]):
+            return Div(top, root)
     if not _has_cdf(node):
         return _by_cases(node)
     pieces = [piece for term in terms(by_cdf(node)) for piece in expanded(term, _has_cdf)]

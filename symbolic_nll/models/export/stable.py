@@ -9,6 +9,7 @@ from functools import reduce
 
 from symbolic_nll.models.algebra.symbols import free_symbols, unfolded
 from symbolic_nll.models.algebra.terms import Term, collected, is_log, negated, terms, total
+from symbolic_nll.models.export.arrays import entries
 from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
 from symbolic_nll.models.export.routines import ROUTINES
 from symbolic_nll.models.export.signs import Signs
@@ -44,6 +45,7 @@ _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
 _EXTREME = (*_BY_LOG, "exp", "expm1", "cosh", "sinh", "sigmoid", "normcdf", "erfc", "det")
 _FAR = number(40)  # exp(-40) is lost beside 1 in a double, yet a single still holds it
 _NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
+_MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
 
 
@@ -58,6 +60,13 @@ def _in_routines(node: Node) -> Node:
         case Call("binomial", args):
             gammas = formula("gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))")
             return substitute(gammas, bindings("xy", args))
+        case Bind("sum" | "prod" as kind, index, (Number(low), Number(high)), body) if (
+            high - low < _MAX_TERMS and not entries(body, index)
+        ):
+            values = map(number, range(int(low), int(high) + 1))
+            return (add if kind == "sum" else multiply)(
+                substitute(body, {index: k}) for k in values
+            )
         case Call("root", (x, Number(odd) as degree)) if odd % 2 == 1:
             return Mul((call("sign", x), Pow(call("abs", x), Div(ONE, degree))))
         case Call("root", (x, degree)):

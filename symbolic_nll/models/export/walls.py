@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symbolic_nll.models.algebra.conditions import plainest
-from symbolic_nll.models.algebra.logarithm import without_walls
+from symbolic_nll.models.algebra.logarithm import OPPOSITE, without_walls
 from symbolic_nll.models.algebra.symbols import free_symbols
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.tree import (
@@ -19,7 +19,6 @@ from symbolic_nll.syntax.tree import (
 )
 
 _BEYOND = {"<": ">", "<=": ">", ">": "<", ">=": "<"}
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def as_comparisons(node: Node) -> Node:
@@ -58,7 +57,7 @@ def _broken(condition: Node, discrete: bool) -> Node | None:
         case Relation(op, Number() as left, right) if op in _BEYOND and free_symbols(right):
             return _broken(Relation(MIRRORED[op], right, left), discrete)
         case Relation(op, left, right) if op in _BEYOND:
-            return Relation((_OPPOSITE if discrete else _BEYOND)[op], left, right)
+            return Relation((OPPOSITE if discrete else _BEYOND)[op], left, right)
         case Call("and" | "or" as word, members):
             tests = [test for member in members if (test := _broken(member, discrete))]
             if len(tests) == len(members):
