@@ -18,8 +18,8 @@ $(BIN)/python:
 demo: .venv/.core
 	$(BIN)/symbolic-nll derive laplace
 	mkdir -p build
-	$(BIN)/symbolic-nll handout gaussian laplace bernoulli -o build/handout.tex
-	$(BIN)/symbolic-nll handout gaussian laplace bernoulli -o build/handout.html
+	$(BIN)/symbolic-nll handout gaussian laplace bernoulli -o build/handout.tex --force
+	$(BIN)/symbolic-nll handout gaussian laplace bernoulli -o build/handout.html --force
 
 test: .venv/.with-test
 	$(BIN)/python -m pytest -n auto $(PYTEST_ARGS)
@@ -32,6 +32,7 @@ lint: .venv/.with-dev
 
 campaign: .venv/.with-test
 	SEEDS=5000 $(BIN)/python -m pytest -n auto -q tests/kernel/test_soundness.py tests/syntax/test_round_trip.py
+	$(BIN)/python tests/support/campaign.py 1000 3000
 
 benchmark: .venv/.with-benchmark .venv/.with-test
 	$(BIN)/python -m benchmarks

@@ -33,7 +33,7 @@ d.define(r"Y = f(\mathbf x) + \eta")
 d.say("Taking the rule away from the label leaves the noise:")
 d.claim(r"Y - f(\mathbf x) = \eta", "the definition of $Y$")
 d.say("Let the noise have a density $q$ that is positive everywhere, so that it has a logarithm:")
-d.assume("q(r) > 0", show=True)
+d.assume(r"q(r) > 0 \text{ for all } r", show=True)
 d.say("The label then has the same density, shifted:")
 d.define(r"p_f(y \mid \mathbf x) = q(y - f(\mathbf x))")
 d.say(r"""When the labels are independent given their features, their densities multiply. That

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from symbolic_nll.explorer import explore
     from symbolic_nll.handout.figures import figures
     from symbolic_nll.handout.writing import write_handout
-    from symbolic_nll.kernel.verdict import Status, Verdict
     from symbolic_nll.models.comparison import compare
     from symbolic_nll.models.model import NoiseModel
     from symbolic_nll.models.origin import noise_for
@@ -19,13 +18,14 @@ if TYPE_CHECKING:
     from symbolic_nll.notes.checking import check
     from symbolic_nll.proof.claims import verify
     from symbolic_nll.proof.derivation import Derivation, StepError
+    from symbolic_nll.proof.verdict import Status, Verdict
 
 _HOMES = {
     "errors": ("AssumptionError", "Error", "NotADensityError", "ParseError"),
     "explorer": ("explore",),
     "handout.figures": ("figures",),
     "handout.writing": ("write_handout",),
-    "kernel.verdict": ("Status", "Verdict"),
+    "proof.verdict": ("Status", "Verdict"),
     "models.comparison": ("compare",),
     "models.model": ("NoiseModel",),
     "models.origin": ("noise_for",),

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from symbolic_nll.handout.breaking import HANGING, rows
 from symbolic_nll.handout.mathml import width
-from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof.blocks import Step
 from symbolic_nll.proof.prose import prose_pieces
+from symbolic_nll.proof.verdict import Status
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 MARGINS = 3.0  # em of a line that go to the indent and to the mark of the verdict

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from symbolic_nll.handout.displays import Display, Link, display
 from symbolic_nll.handout.emphasis import coloured, labelled, with_change_coloured
-from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof import blocks
 from symbolic_nll.proof.derivation import Derivation, StepError
+from symbolic_nll.proof.verdict import Status
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Apply, Node, Relation, Symbol
 

@@ -1,1 +1,1 @@
-"""The only code that may say proved or refuted."""
+"""Theorems and refutations of sequents. Trusted: nothing else can make either."""

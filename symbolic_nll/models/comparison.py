@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models.meaning.findings import Finding
 from symbolic_nll.models.model import NoiseModel
 from symbolic_nll.models.result import Result, derive
 from symbolic_nll.models.wording import capitalised, chained, columns, inline
 from symbolic_nll.proof.claims import Formula
 from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.proof.views import markdown_words, plain_words
 from symbolic_nll.syntax.tree import Neg, Relation, call
 

@@ -54,10 +54,12 @@ def read(density: Formula, conditions: Sequence[Formula]) -> tuple[Node, list[No
         density = _SPACE_BEFORE_BRACKET.sub(r"\2\1", density)
     functions = {*_OF_ONE_ARGUMENT, *(f"{letter}_" for letter in _BESSEL)}
     reading, stated = read_with(density, conditions, Notation(defined=set(functions)))
-    numbers = {s.name + "_" * bool(s.sub) for s in free_symbols(reading.tree, *stated)}
+    numbers = {
+        s.name + "_" * bool(s.sub) for s in free_symbols(*(r.tree for r in (reading, *stated)))
+    }
     if numbers & functions:
         reading, stated = read_with(density, conditions, Notation(defined=functions - numbers))
-    return reading.tree, stated
+    return reading.tree, [each.tree for each in stated]
 
 
 def spelled_out(tree: Node, conditions: Sequence[Node]) -> tuple[Node, list[Node]]:

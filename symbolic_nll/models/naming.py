@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbolic_nll.kernel.queries import estimates, holds
 from symbolic_nll.models.algebra.symbols import mentions, renamed
 from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.queries import estimates, holds
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     INFINITY,

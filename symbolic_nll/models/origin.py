@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from symbolic_nll.errors import NotADensityError
-from symbolic_nll.kernel.decide import decide
 from symbolic_nll.models.algebra.conditions import follows
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions, named, renamed, unused
 from symbolic_nll.models.algebra.terms import Term, is_log, product, terms, total
@@ -17,6 +16,7 @@ from symbolic_nll.models.split import split
 from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.judgement import decide
 from symbolic_nll.proof.views import plain_words
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain

@@ -1,6 +1,5 @@
 """What the commands print: the catalogue, and a result as a summary, LaTeX or JSON."""
 
-from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.models.catalogue import CATALOGUE
 from symbolic_nll.models.model import built_in
 from symbolic_nll.models.naming import recognised
@@ -9,6 +8,7 @@ from symbolic_nll.models.split import split
 from symbolic_nll.models.wording import columns
 from symbolic_nll.proof.blocks import Chain, Premise
 from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.verdict import Status
 from symbolic_nll.proof.views import continuation, plain_words
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex

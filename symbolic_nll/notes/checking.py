@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from symbolic_nll.notes.judging.argument import follow
+from symbolic_nll.notes.argument import follow
 from symbolic_nll.notes.reading import documents
 from symbolic_nll.notes.reading.documents import DocumentError
 from symbolic_nll.notes.reading.script import read_script
@@ -43,7 +43,7 @@ def check_with(
                 progress(path, (done + share) / len(files))
 
         try:
-            report.add(follow(read_script(path, settings), advance))
+            report.add(follow(read_script(path, settings.assume, settings.macros), advance))
         except DocumentError as error:
             report.errors.append(str(error))
     return report

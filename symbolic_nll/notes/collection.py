@@ -14,15 +14,15 @@ from typing import Any
 import pytest
 
 from symbolic_nll.errors import Error
-from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.notes import formats
-from symbolic_nll.notes.judging.argument import follow
+from symbolic_nll.notes.argument import follow
 from symbolic_nll.notes.reading import documents
 from symbolic_nll.notes.reading.script import Script, read_script
 from symbolic_nll.notes.reading.text import Text
 from symbolic_nll.notes.settings import Settings
 from symbolic_nll.notes.steps import Step
 from symbolic_nll.proof.derivation import load
+from symbolic_nll.proof.verdict import Status, Verdict
 
 _DERIVES = re.compile(rb"symbolic_nll.*\bDerivation\(", re.DOTALL)
 
@@ -81,7 +81,9 @@ class Notes(_File):
 
     def collect(self) -> Iterator["StepItem"]:
         try:
-            self.script = read_script(self.path, self.collection.settings)
+            self.script = read_script(
+                self.path, self.collection.settings.assume, self.collection.settings.macros
+            )
         except Error as error:
             raise self.CollectError(str(error)) from None
         for text, origin in sorted(self.script.steps(), key=lambda step: step[1]):

@@ -1,12 +1,17 @@
 """A report as text, as JSON, and as GitHub annotations."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 from unicodedata import combining, east_asian_width
 
-from symbolic_nll.kernel.verdict import Status
-from symbolic_nll.notes.steps import Report, Step
+from symbolic_nll.proof.verdict import Status
+
+if TYPE_CHECKING:
+    from symbolic_nll.notes.steps import Report, Step
 
 WIDTH = 110
 _ROWS = 6
@@ -14,10 +19,10 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def as_text(report: Report, *, strict: bool = False, everything: bool = False) -> str:
-    """Refuted steps in full; under `strict` the others that fail, or all, a line each."""
+    """Refuted and suspect steps in full. Other steps that fail, or all, get a line each."""
     parts = []
     for step in _once(report.steps):
-        if step.status is Status.REFUTED:
+        if step.status is Status.REFUTED or step.suspicion:
             parts.append(explained(step) + "\n")
         elif everything or (strict and not step.passes):
             parts.append(_printable(f"{headline(step)}\n    {_clipped(step.verdict.claim, 0)[0]}"))
@@ -41,6 +46,8 @@ def headline(step: Step) -> str:
     place = step.document.place(step.focus)
     cell = f"cell {place.cell}:" * bool(place.cell)
     where = f"{step.document.path}:{cell}{place.line}:{place.column}"
+    if step.suspicion:
+        return f"{where}: suspicion: {step.suspicion}"
     return f"{where}: {step.status}: {step.verdict.reason}"
 
 
@@ -61,7 +68,7 @@ def _evidence(step: Step) -> Iterator[str]:
         )
         values = f"{sides[0]} {example.left}, {sides[1]} {example.right}"
         yield f"at {example.where}: {values}" if example.point else values
-    if step.verdict.hint:
+    if step.verdict.hint and str(step.verdict.hint) not in (step.suspicion or ""):
         yield f"help: {step.verdict.hint}"
 
 
@@ -120,16 +127,19 @@ def as_annotations(report: Report, *, strict: bool = False, everything: bool = F
     lines = []
     for step in _once(report.steps):
         fails = step.status is Status.REFUTED or (strict and not step.passes)
-        if fails or everything:
+        if fails or step.suspicion or everything:
             first, last = map(step.document.place, step.extent)
             # A notebook's lines are those of a cell, which GitHub cannot point at.
             span = "" if first.cell else f",line={first.line},endLine={last.line}"
             file = _escaped(str(step.document.path), "%\r\n:,")
             message = "\n".join(
-                [headline(step) if first.cell else step.verdict.reason, *_evidence(step)]
+                [
+                    headline(step) if first.cell else step.suspicion or step.verdict.reason,
+                    *_evidence(step),
+                ]
             )
             message = _escaped(message, "%\r\n")
-            level = "error" if fails else "notice"
+            level = "error" if fails else "warning" if step.suspicion else "notice"
             lines.append(f"::{level} file={file}{span},title={step.status}::{message}")
     return "\n".join([*lines, _counts(report)])
 

@@ -1,10 +1,9 @@
 """Which expressions are names, and which unknowns an expression speaks of."""
 
 import re
-from collections.abc import Iterable
-from itertools import zip_longest
 from typing import TypeVar, cast
 
+from symbolic_nll.elaboration.spelling import head_of, operands
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     EULER,
@@ -13,31 +12,24 @@ from symbolic_nll.syntax.tree import (
     TWO,
     ZERO,
     Apply,
-    Bind,
     Call,
     Derivative,
-    Mul,
     Neg,
     Node,
-    Number,
     Pow,
-    Relation,
     Symbol,
-    children,
     is_moment,
-    parts,
+    is_plain,
     rebuild,
-    walk,
 )
 
 Tree = TypeVar("Tree", bound=Node)
-
 _INDICES = frozenset("ijklt")
 _HAT = re.compile(r"\\hat\{(.*)\}|(.*)\^\{\*\}")
 
 
 def is_name(node: Node) -> bool:
-    """Whether `node = ...` may simply say what it stands for, as E[X] or dL/dw may."""
+    """Whether `node = ...` gives the value of one thing, as it does of x, E[X] and dL/dw."""
     match node:
         case Symbol():
             return node not in (PI, EULER, INFINITY)
@@ -52,16 +44,13 @@ def is_name(node: Node) -> bool:
 
 def is_index(node: Node) -> bool:
     """Whether a subscript runs over the data, as in `y_i`. The n of `a_n` need not."""
-    return isinstance(node, Symbol) and node.name in _INDICES and not children(node)
-
-
-def is_probability(node: Apply) -> bool:
-    """p(x) and p(y) are different functions: their arguments say which is meant."""
-    return letter_of(node.function.name) in ("p", "P", "q", "Pr")
+    return is_plain(node) and node.name in _INDICES
 
 
 def identity(symbol: Symbol) -> Symbol:
     """The same for `y_i` and `y_j`, but not for `\\beta_0` and `\\beta_1`."""
+    if is_plain(symbol):
+        return symbol
 
     def blurred(scripts: tuple[Node, ...]) -> tuple[Node, ...]:
         return tuple(Symbol("i") if is_index(script) else script for script in scripts)
@@ -69,70 +58,15 @@ def identity(symbol: Symbol) -> Symbol:
     return Symbol(symbol.name, blurred(symbol.sub), blurred(symbol.sup))
 
 
-def unknowns(node: Node, bound: frozenset[Node] = frozenset()) -> set[Node]:
-    """The free symbols, the functions and the moments that an outside fact could be about."""
-    match node:
-        case Symbol():
-            return set() if node in bound or not is_name(node) else {identity(node)}
-        case Bind(kind, variable, domain, body):
-            inner = (
-                bound
-                if kind in ("at", "int") and not domain
-                else bound | {*parts(variable, "tuple")}
-            )
-            return unknowns(body, inner).union(*(unknowns(limit, inner) for limit in domain))
-        case Apply(head, args):
-            function = Apply(identity(head), (), signature(node))
-            values = (arg.right if isinstance(arg, Relation) else arg for arg in args)
-            return {function}.union(*(unknowns(value, bound) for value in values))
-        case Pow(base, Symbol("T")):
-            return unknowns(base, bound)
-        case Derivative(body) if is_name(body):
-            return {node}
-        case Call() if is_moment(node):
-            return {node}
-    return set().union(*(unknowns(child, bound) for child in children(node)))
+def unknowns(*nodes: Node) -> set[Symbol]:
+    """The free symbols and functions that an outside fact could be about."""
+    names = (head_of(name) for node in nodes for name in operands(node))
+    return {identity(name) for name in names if name != Symbol("T")}
 
 
-def averaged_too(trees: Iterable[Node]) -> set[Node]:
-    """The unknowns, with those inside a moment in place of the moment."""
-    found = set().union(*map(unknowns, trees))
-    moments = set(filter(is_moment, found))
-    return found - moments | (averaged_too(children(m)[0] for m in moments) if moments else set())
-
-
-def signature(node: Apply) -> str:
-    """What tells this function from others of its letter: `x|z` for p(x|z), and `,` for f(x, y)."""
-    subjects = (arg.left if isinstance(arg, Relation) else arg for arg in node.args)
-    named = is_probability(node)
-    letters = (
-        letter_of(s.name).lower() if named and isinstance(s, Symbol) else "" for s in subjects
-    )
-    return "".join(
-        letter + mark for letter, mark in zip_longest(letters, node.separators, fillvalue="")
-    )
-
-
-def symbols(*nodes: Node) -> set[str]:
-    return {node.name for node in walk(*nodes) if isinstance(node, Symbol)}
-
-
-def is_constant(node: Node) -> bool:
-    return isinstance(node, Number) or not unknowns(node)
-
-
-def is_collection(node: Node) -> bool:
-    return any(
-        isinstance(n, Call) and n.name in ("set", "tuple", "integers")
-        for n in (node, *children(node)[:1])
-    )
-
-
-def factors(node: Node) -> list[Node]:
-    match node:
-        case Mul(members) | Call("dot", members):
-            return [part for member in members for part in factors(member)]
-    return [node]
+def letters_in(node: Node) -> set[str]:
+    """The same for λ, its estimate and λ_ML."""
+    return {letter_of(name.name) for name in unknowns(node)}
 
 
 def is_zero(node: Node) -> bool:

@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.notes.formats import as_text
 from symbolic_nll.notes.reading.documents import Document, Place
 from symbolic_nll.notes.reading.text import Text
+from symbolic_nll.proof.verdict import Status, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,7 @@ class Step:
     text: Text = field(repr=False)
     focus: int = field(repr=False)
     verdict: Verdict
+    suspicion: str | None = None  # the evidence for a second look, in words
 
     @property
     def status(self) -> Status:
@@ -54,7 +56,7 @@ class Step:
         first, last = map(self.document.place, self.extent)
         cell = {"cell": first.cell} if first.cell else {}
         where = {"file": str(self.document.path), **cell, "line": first.line, "end_line": last.line}
-        return where | self.verdict.as_dict()
+        return where | self.verdict.as_dict() | {"suspicion": self.suspicion}
 
 
 @dataclass
@@ -88,6 +90,4 @@ class Report:
         return not (self.refuted or self.errors)
 
     def __str__(self) -> str:
-        from symbolic_nll.notes.formats import as_text
-
         return as_text(self)

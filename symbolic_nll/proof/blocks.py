@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from symbolic_nll.kernel.verdict import Verdict
+from symbolic_nll.proof.verdict import Verdict
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Node, Relation
 

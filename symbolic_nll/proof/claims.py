@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from symbolic_nll.errors import AssumptionError, Error, ParseError
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.verdict import Status, Verdict
+from symbolic_nll.proof.attempts import Written
+from symbolic_nll.proof.judgement import verdict_of
+from symbolic_nll.proof.questions import Question
 from symbolic_nll.proof.slips import find_hint
+from symbolic_nll.proof.verdict import Status, Verdict, unread
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.parser import Reading, read
-from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Node
 
@@ -25,13 +26,13 @@ def verify(claim: Formula, assume: Iterable[Formula] | str = ()) -> Verdict:
     except AssumptionError:
         raise
     except Error as error:
-        return Verdict(Status.UNREAD, str(error))
+        return unread(str(error))
     return judge(reading, assumptions)
 
 
 def read_with(
     formula: Formula, assume: Iterable[Formula] | str, notation: Notation | None = None
-) -> tuple[Reading, list[Node]]:
+) -> tuple[Reading, list[Reading]]:
     """Read a formula together with its assumptions, since each tells what the other's names are."""
     text, *declared = _texts(formula)
     given = [assume] if isinstance(assume, str) else assume
@@ -41,7 +42,7 @@ def read_with(
         if error.text.strip() in text:
             raise
         raise AssumptionError(f"cannot read the assumption `{error.text}`: {error}") from None
-    return first, [reading.tree for reading in rest]
+    return first, rest
 
 
 def _texts(formula: Formula) -> list[str]:
@@ -55,22 +56,9 @@ def _texts(formula: Formula) -> list[str]:
     return [*map(latex, bridge.trees(formula))]
 
 
-def judge(reading: Reading, assumptions: Sequence[Node], *, lenient: bool = False) -> Verdict:
-    """The verdict on the usual reading. It is refuted only if every ordinary reading is.
-
-    `lenient` is for documents, where an assumption may stand in words that were not read.
-    """
-    verdict = decide(reading.tree, assumptions, lenient=lenient)
-    remarks = reading.remarks()
-    if topics := {choice.topic: None for choice in reading.choices if not choice.settled}:
-        remarks.append(f"read as {plain(reading.tree)}")
+def judge(reading: Reading, assumptions: Sequence[Written]) -> Verdict:
+    """The verdict, with the likely slip to be sought if it is refuted."""
+    verdict = verdict_of(question := Question(reading, assumptions))
     if verdict.status is Status.REFUTED:
-        for other in reading.alternatives(settled_too=lenient):
-            if decide(other, assumptions, lenient=lenient).status is not Status.REFUTED:
-                open_points = ", ".join(topics) or "a scope"
-                reason = f"false in its usual reading, but not as {plain(other)}"
-                verdict = Verdict(Status.UNDECIDED, f"{reason}; add brackets to show {open_points}")
-                break
-        else:
-            verdict = replace(verdict, find_hint=partial(find_hint, reading, assumptions, lenient))
-    return replace(verdict, claim=latex(reading.tree), reason="; ".join([verdict.reason, *remarks]))
+        return replace(verdict, find_hint=partial(find_hint, reading, question))
+    return verdict

@@ -8,14 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from symbolic_nll.elaboration.statements import as_definition, as_directive
 from symbolic_nll.errors import Error
-from symbolic_nll.kernel.verdict import Status
 from symbolic_nll.proof.blocks import Block, Chain, Heading, Premise, Prose, Step
 from symbolic_nll.proof.claims import Formula, judge, read_with
+from symbolic_nll.proof.verdict import Status
 from symbolic_nll.proof.views import as_markdown, as_text
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Apply, Bind, Node, Relation, Symbol, parts
+from symbolic_nll.syntax.tree import Apply, Bind, Call, Node, Relation, Symbol, parts
 
 _PACKAGE = str(Path(__file__).parent.parent)
 _loading: ContextVar[list["Derivation"] | None] = ContextVar("loading", default=None)
@@ -73,7 +74,8 @@ class Derivation:
 
     def define(self, definition: Formula, *, show: bool = True) -> Self:
         """`name = formula` or `f(x) = formula`. It replaces an earlier definition of that name."""
-        match tree := self._read(definition):
+        tree = self._read(definition)
+        match tree.args[0] if isinstance(tree, Call) and tree.name == "for" else tree:
             case Relation("=", Symbol(name, sub, sup), _):
                 self._definitions[name, sub, sup] = tree
             case Relation("=", Apply(head, args), _):
@@ -114,7 +116,13 @@ class Derivation:
             raise Error("a chain begins with start()")
         claim = Relation(op, self._last, self._read(formula))
         known = [*self.assumptions, *self._definitions.values()]
-        verdict = judge(*read_with(claim, known, self._notation))
+        reading, given = read_with(claim, known, self._notation)
+        split = len(given) - len(self._definitions)
+        conditions = (
+            as_directive(each.tree, claim, *(a for a in self.assumptions if a != each.tree))
+            for each in given[:split]
+        )
+        verdict = judge(reading, [*conditions, *(as_definition(e.tree) for e in given[split:])])
         named = {self._read(part): label for part, label in (labels or {}).items()}
         step = Step(claim, because, verdict, (*known,), named, *_caller())
         if self.fails(step) and not self._deferred:
@@ -129,7 +137,10 @@ class Derivation:
         """A relation, or a chain of them, that stands by itself."""
         __tracebackhide__ = True
         self._last = None
-        for link in parts(self._read(statement), "and"):
+        tree = self._read(statement)
+        if isinstance(tree, Call) and tree.name in ("for", "where"):
+            raise Error(f"give the conditions of `{plain(tree)}` to assume()")
+        for link in parts(tree, "and"):
             if not isinstance(link, Relation):
                 raise Error(f"`{plain(link)}` claims nothing: it has no relation such as =")
             if link.left != self._last:
@@ -146,7 +157,7 @@ class Derivation:
 
     def _read(self, formula: Formula) -> Node:
         reading, declared = read_with(formula, (), self._notation)
-        self.assumptions += [fact for fact in declared if fact not in self.assumptions]
+        self.assumptions += [fact.tree for fact in declared if fact.tree not in self.assumptions]
         return reading.tree
 
     def _add(self, block: Block) -> Self:

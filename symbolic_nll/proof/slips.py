@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from symbolic_nll.errors import Error
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.verdict import Hint, Status
-from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.proof.questions import Question
+from symbolic_nll.proof.verdict import Hint
+from symbolic_nll.syntax.grammar.arithmetic import Parser
 from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.parser import Reading, formula, reread
 from symbolic_nll.syntax.plain import plain
@@ -30,6 +29,7 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
+MAX_ASSUMPTIONS = 30
 MAX_EDITS = 160
 MAX_EDITS_WITH_INTEGRALS = 40
 MAX_TOKENS = 600
@@ -42,27 +42,21 @@ Edit = tuple[
 ]  # its kind, its words, the span that it replaces, and the text
 
 
-def find_hint(reading: Reading, assumptions: Sequence[Node], lenient: bool) -> Hint | None:
-    def is_proved(claim: Node, *more: Node) -> bool:
-        try:
-            status = decide(claim, [*assumptions, *more], lenient=lenient).status
-        except Error:
-            return False
-        return status is Status.PROVED or (status is Status.CONDITIONAL and not more)
+def find_hint(reading: Reading, question: Question) -> Hint | None:
+    def missing(forms: Sequence[str]) -> Hint | None:
+        for each in islice(_assumptions(reading.tree, forms), MAX_ASSUMPTIONS):
+            attempt = question.usual.supposing((*question.usual.supposed, each))
+            if attempt.theorems and not any(theorem.conditions for theorem in attempt.theorems):
+                return Hint(f"it holds if {plain(each)}")
+        return None
 
     for other in islice(reading.alternatives(settled_too=True), 4):
-        if is_proved(other):
+        if question.about(other).is_provable():
             return Hint(f"it is proved if read as {plain(other)}", edit="brackets")
-    signs = () if lenient else islice(_assumptions(reading.tree, _SIGNS), 30)
-    if missing := next((each for each in signs if is_proved(reading.tree, each)), None):
-        return Hint(f"it holds if {plain(missing)}")
     slow = any(isinstance(n, Bind) and n.kind not in ("sum", "prod") for n in walk(reading.tree))
     candidates = islice(edits(reading), MAX_EDITS_WITH_INTEGRALS if slow else MAX_EDITS)
-    if hint := next((hint for hint, claim in candidates if is_proved(claim)), None):
-        return hint
-    kinds = () if lenient else islice(_assumptions(reading.tree, _KINDS), 20)
-    missing = next((each for each in kinds if is_proved(reading.tree, each)), None)
-    return Hint(f"it holds if {plain(missing)}") if missing else None
+    mending = (hint for hint, claim in candidates if question.about(claim).is_provable())
+    return missing(_SIGNS) or next(mending, None) or missing(_KINDS)
 
 
 def _assumptions(claim: Node, forms: Sequence[str]) -> Iterator[Node]:
@@ -86,7 +80,7 @@ def _counts(claim: Node) -> list[Node]:
 def edits(reading: Reading) -> Iterator[tuple[Hint, Node]]:
     """Each small edit with the tree that it gives, the likeliest first. None is decided yet."""
     text, seen = reading.text, {reading.tree}
-    tokens = Cursor(text, reading.notation, frozenset()).tokens if "$" not in text else []
+    tokens = Parser(text, reading.notation, frozenset()).tokens if "$" not in text else []
     if len(tokens) > MAX_TOKENS:
         return
     counts = _counts(reading.tree)

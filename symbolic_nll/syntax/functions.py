@@ -129,9 +129,12 @@ SPELLINGS = {word: row.name for row in _ROWS for word in (row.name, *row.spellin
 # Letters that name a standard function of so many arguments, unless the author defines them.
 CUSTOMARY = {
     ("B", 2): "beta",
+    (r"\mathrm{beta}", 2): "beta",
+    (r"\mathrm{gamma}", 1): "gamma",
     (r"\sigma", 1): "sigmoid",
     (r"\Phi", 1): "normcdf",
     (r"\psi", 1): "digamma",
+    (r"\zeta", 1): "zeta",
     (r"\zeta", 2): "hurwitz",
     ("E", 1): "E",
 }

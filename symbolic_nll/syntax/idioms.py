@@ -1,13 +1,81 @@
 """Runs of tokens that mean something else together than apart."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from symbolic_nll.syntax.names import name_of
 from symbolic_nll.syntax.tokens import OPERATORS, Token
 
 
 def regrouped(tokens: list[Token]) -> list[Token]:
-    return _with_slashed_derivatives(_regrouped(list(_without_idle_quads(tokens))))
+    kinds = {token.kind for token in tokens}
+    if kinds & {"colour", "decoration", "brace"} or ("{" in kinds and kinds & {"+", "-"}):
+        tokens = _undecorated(tokens)
+    tokens = _regrouped([*_without_idle_quads(tokens)] if "quad" in kinds else tokens)
+    return _with_slashed_derivatives(tokens) if "/" in kinds else tokens
+
+
+_ARGUMENTS = dict.fromkeys(("^", "_", "sqrt", "style", "function", "sum", "prod", "int"), 1)
+_ARGUMENTS |= dict.fromkeys(("frac", "binom", "overset", "underset"), 2)
+_BRACKETS = dict.fromkeys(("(", "[", "\\{"), 1) | dict.fromkeys((")", "]", "\\}"), -1)
+_PARTING = {"+", "-", "=", "<", "<=", ">", ">="}
+
+
+@dataclass(slots=True)
+class _Group:
+    start: int  # among the tokens that are kept
+    role: str  # argument, brace, decoration, label, or plain
+    awaited: int  # how many more arguments the command before it takes
+    depth: int = 0
+    is_parted: bool = False
+
+
+def _undecorated(tokens: list[Token]) -> list[Token]:
+    """Colours, boxes and labelled braces go, and so do their braces where they hold several terms.
+
+    On the page such braces group nothing. Nor do any that open with the sign of a further term.
+    """
+    kept: list[Token] = []
+    groups, awaited, role = [_Group(0, "plain", 0)], 0, ""
+    for i, token in enumerate(tokens):
+        kind, group = token.kind, groups[-1]
+        if kind == "{":
+            coloured = "decoration" if tokens[i + 1].kind == "colour" else "plain"
+            role = "argument" if awaited and role != "label" else role or coloured
+            groups.append(_Group(len(kept), role, max(awaited - 1, 0)))
+            awaited, role = 0, ""
+        elif kind == "}" and groups[1:]:
+            awaited, role = groups.pop().awaited, "braced" if group.role == "brace" else ""
+            if group.role == "label":
+                del kept[group.start :]
+                continue
+            if _groups_nothing(group, kept):
+                del kept[group.start]
+                groups[-1].depth += group.depth
+                groups[-1].is_parted |= group.is_parted
+                continue
+        elif kind in ("colour", "decoration", "brace"):
+            role = role if kind == "colour" else kind
+            continue
+        elif role in ("braced", "label") and (kind in ("_", "^") or role == "label"):
+            role = "label" if role == "braced" or kind == "style" else ""
+            continue
+        else:
+            group.depth += _BRACKETS.get(kind, 0)
+            group.is_parted |= kind in _PARTING and not group.depth
+            follows_root = kind == "]" and any(t.kind == "sqrt" for t in kept[-4:])
+            awaited, role = _ARGUMENTS.get(kind, max(awaited - 1, int(follows_root))), ""
+        kept.append(token)
+    return kept
+
+
+def _groups_nothing(group: _Group, kept: list[Token]) -> bool:
+    if group.role in ("brace", "decoration"):
+        return group.is_parted or bool(group.depth)
+    before, inside = kept[group.start - 1 : group.start], kept[group.start + 1 :]
+    continues = before and before[0].kind in ("name", "number", ")") and inside
+    divides = any(token.kind in ("over", "choose") for token in inside) if continues else False
+    return group.role == "plain" and bool(continues) and inside[0].kind in "+-" and not divides
 
 
 _JOINING = {"+", "-", "cdot", "times", "=", "<", "<=", ">", ">=", ",", ".", ";", "&", "row", "quad"}

@@ -2,32 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, islice
 
 from symbolic_nll.errors import ParseError
 from symbolic_nll.syntax.grammar import statements
+from symbolic_nll.syntax.grammar.arithmetic import Parser
 from symbolic_nll.syntax.grammar.cursor import Choice, Cursor, Notation
 from symbolic_nll.syntax.grammar.symbols import key_of
-from symbolic_nll.syntax.names import readable
-from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, parts
+from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, children, parts
 
 MAX_READINGS = 32
 MAX_WORDED = 300
 PROPERTIES = (
     "positive definite|positive semi-?definite|non-?negative integer|positive integer|integer"
-    "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|symmetric"
-    "|invertible|orthogonal|idempotent|random variable|random vector|random|constant|independent"
-    "|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar"
+    "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|square"
+    "|symmetric|invertible|orthogonal|idempotent|random variable|random vector|random|constant"
+    "|independent|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar|function"
+    "|distribution|variable"
 )
 _WORD = rf"(?:{PROPERTIES})s?"
 _NAME = r"(?:[^\s,;=<>+*/-]|(?<=[a-z]) (?=[A-Za-z](?![A-Za-z])))+?"
 _IN_WORDS = re.compile(
     rf"(?:^\s*|[,;]\s*|\sand\s+)(?P<subject>{_NAME}(?:(?:\s*,\s*|,?\s+and\s+){_NAME})*)"
-    rf"(?:\s+|\s*\\(?:text|mathrm)\{{\s*)(?:(?:is|are)\s+)?(?:an?\s+)?"
+    rf"(?:\s+|\s*\\(?:text|mathrm)\{{\s*)(?:(?:is|are)\s+)?(?:(?:an?|the)\s+)?"
     rf"(?P<words>{_WORD}(?:(?:,|\s+and)?\s+{_WORD})*)\s*\}}?\s*\.?\s*(?=$|[,;]|\band\b)"
 )
+_DEPENDS = re.compile(r"(.{1,80}?)\s*(?:\\text\{\s*depends on\s*\}|\sdepends on\s)(.{1,80})")
+_GUARD = re.compile(r"\s(?:for\s|\\text\{\s*for\b|\\forall\b)")
 _MENTION = re.compile(PROPERTIES)
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]])\s*", re.DOTALL)
 
@@ -40,7 +44,7 @@ class Reading:
     tree: Node
     notation: Notation
     choices: tuple[Choice, ...] = ()
-    guesses: tuple[tuple[str, bool], ...] = ()  # a name before a bracket: is it a function?
+    products: tuple[Symbol, ...] = ()  # names before a bracket that were guessed to be factors
 
     def alternatives(self, *, settled_too: bool = False) -> Iterator[Node]:
         """The other readings, those that differ least first."""
@@ -59,12 +63,12 @@ class Reading:
                 found.add(tree)
                 yield tree
 
-    def remarks(self) -> list[str]:
-        """What was guessed about names, in words."""
-        kinds = {True: "function", False: "product"}
-        return [
-            f"{readable(key.rstrip('_'))}(…) is read as a {kinds[f]}" for key, f in self.guesses
-        ]
+    def declaring(self, declaration: Node) -> "Reading":
+        """The text read again, once a name is said to be a function or a scalar."""
+        notation = deepcopy(self.notation)
+        for key, word in _kinds(declaration):
+            (notation.defined if word == "function" else notation.scalars).add(key)
+        return read([self.text], notation)[0] if notation != self.notation else self
 
 
 def parse(text: str, notation: Notation | None = None) -> Node:
@@ -87,19 +91,22 @@ def read(texts: Sequence[str], notation: Notation | None = None) -> list[Reading
         notation.words.update(_named_alone(cursor.text, cursor.letter_runs))
         if len(texts) > 1 and cursor is not first[0][1]:
             notation.defined.update(_defined_functions(tree))
+        for key, word in _kinds(tree):
+            (notation.defined if word == "function" else notation.scalars).add(key)
     readings = []
     for text, (tree, cursor) in zip(texts, first, strict=True):
         if cursor.letter_runs & notation.words or any(
-            notation.is_function(key, bare_argument=alone) != function
-            for key, alone, function in cursor.guesses
+            notation.is_function(key_of(name), bare_argument=alone) != function
+            for name, alone, function in cursor.guesses
         ):
             tree, cursor = _read(text, notation, frozenset())
-        open_guesses = {
-            key: function
-            for key, alone, function in cursor.guesses
-            if key not in notation.defined and (alone or function) == (key in notation.quantities)
-        }
-        readings.append(Reading(text, tree, notation, (*cursor.choices,), (*open_guesses.items(),)))
+        products = dict.fromkeys(
+            name
+            for name, alone, function in cursor.guesses
+            if not function and (key := key_of(name)) not in notation.scalars
+            if alone == (key in notation.quantities) and name.name not in (r"\pi", "e")
+        )
+        readings.append(Reading(text, tree, notation, (*cursor.choices,), (*products,)))
     return readings
 
 
@@ -114,7 +121,16 @@ def _defined_functions(tree: Node) -> list[str]:
     match tree:
         case Relation("=", Apply(head, args), _) if all(isinstance(a, Symbol) for a in args):
             return [key_of(head)]
+        case Call("for" | "where", (statement, *_)):
+            return _defined_functions(statement)
     return []
+
+
+def _kinds(tree: Node) -> Iterator[tuple[str, str]]:
+    for part in parts(tree, "and"):
+        match part:
+            case Relation("is", Symbol() as name, Symbol("function" | "scalar" as word)):
+                yield key_of(name), word
 
 
 def reread(reading: Reading, text: str) -> Node | None:
@@ -131,21 +147,29 @@ def _read(text: str, notation: Notation, flipped: frozenset[Choice]) -> tuple[No
     if delimited := _DELIMITED.fullmatch(text):
         start, end = delimited.span(delimited.lastindex or 0)
         source = " " * start + text[start:end]
+    if worded := "depends" in source and _DEPENDS.fullmatch(source):
+        left, right = (_read(side, notation, flipped) for side in worded.groups())
+        return Relation("depends", left[0], right[0]), left[1]
     stated: list[Node] = []
     words: set[str] = set()
+    worded_guard = len(source) < MAX_WORDED and _GUARD.search(source)
+    if worded_guard and _IN_WORDS.search(head := source[: worded_guard.start()]):
+        statement, cursor = _read(head, notation, flipped)
+        guarded = _read("0".ljust(len(head)) + source[len(head) :], notation, flipped)[0]
+        return Call("for", (statement, *children(guarded)[1:])), cursor
     while (
         len(source) < MAX_WORDED
         and _MENTION.search(source)
         and (worded := _IN_WORDS.search(source))
     ):
         subjects = " " * worded.start("subject") + re.sub(r"\band\b", " , ", worded["subject"])
-        cursor = Cursor(subjects, notation, flipped)
+        cursor = Parser(subjects, notation, flipped)
         words |= {word for word in cursor.letter_runs if len(word) > 2}
         stated += _properties(parts(statements.statement(cursor), "and"), worded["words"])
         source = source[: worded.start()] + " " * len(worded[0]) + source[worded.end() :]
     if stated:
         source = re.sub(r"^\s*(and\b|[,;])", lambda joint: " " * len(joint[0]), source)
-    cursor = Cursor(source, notation, flipped)
+    cursor = Parser(source, notation, flipped)
     cursor.seen.words |= words
     try:
         stated += [statements.statement(cursor)] if source.strip() or not stated else []

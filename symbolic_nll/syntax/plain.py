@@ -1,7 +1,7 @@
 """Written trees as one line of text for the terminal."""
 
 from symbolic_nll.syntax.names import readable
-from symbolic_nll.syntax.printer import Level, digits, level
+from symbolic_nll.syntax.printer import Level, digits, level, predicate
 from symbolic_nll.syntax.tree import (
     INFINITY,
     INTERVALS,
@@ -25,7 +25,8 @@ from symbolic_nll.syntax.tree import (
 )
 
 _SIGNS = {
-    "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~", "approx": "≈",
+    "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~",
+    "depends": "depends on", "approx": "≈",
     "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ", "given": "|",
 }  # fmt: skip
 _FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
@@ -69,6 +70,9 @@ def plain(node: Node) -> str:
             return _held(Level.ATOM, base) + _script("^", exponent)
         case Derivative(body, variable):
             return f"∂/∂{plain(variable)} [{plain(body)}]"
+        case Relation("is", left, Symbol(word)):
+            subjects = parts(left, "tuple")
+            return f"{_listed(subjects)} {predicate(word, len(subjects))}"
         case Relation(op, left, right):
             return f"{plain(left)} {_SIGNS.get(op, op)} {plain(right)}"
         case Bind():
@@ -122,12 +126,22 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return f"‖{plain(inner)}‖{_script('_', order)}"
         case _ if name in _FENCES:
             return _FENCES[name][0] + _listed(args) + _FENCES[name][1]
-        case "dot", _:
-            return " · ".join(_held(Level.PRODUCT, arg) for arg in args)
+        case "dot", (*first, last):
+            ended = (
+                f"({plain(a)})" if isinstance(a, Bind) else _held(Level.PRODUCT, a) for a in first
+            )
+            return " · ".join([*ended, _held(Level.PRODUCT, last)])
         case "and", (Relation(_, _, middle) as first, Relation(op, same, last)) if middle == same:
             return f"{plain(first)} {_SIGNS.get(op, op)} {plain(last)}"
         case (("and" | "or" | "given"), _):
             return f" {_SIGNS.get(name, name)} ".join(map(plain, args))
+        case "for", (statement, *riders):
+            every = " all" * isinstance(riders[0], Symbol)
+            return f"{plain(statement)} for{every} {_listed(tuple(riders))}"
+        case "where", _:
+            return _listed(args)
+        case "E", (inner, *measure):
+            return f"E{_script('_', *measure)}[{plain(inner)}]"
         case (("factorial" | "transpose"), (inner,)):
             return _held(Level.ATOM, inner) + ("!" if name == "factorial" else "ᵀ")
         case "cases", _:

@@ -1,5 +1,6 @@
 """Written trees to LaTeX, in the order they stand. Reading the result back gives the same tree."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from enum import IntEnum
@@ -85,7 +86,7 @@ def _through(render: Callable[[Node], str], node: Node) -> str:
 
 def level(node: Node) -> Level:
     match _bare(node):
-        case Relation() | Call("and" | "or" | "given"):
+        case Relation() | Call("and" | "or" | "given" | "for" | "where"):
             return Level.RELATION
         case Add():
             return Level.SUM
@@ -144,7 +145,9 @@ def latex(node: Node) -> str:
             return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {text}"
         case Relation("is", left, Symbol(word)):
             subjects = parts(left, "tuple")
-            return rf"{_listed(subjects)} \text{{ {'are' if subjects[1:] else 'is'} {word}}}"
+            return rf"{_listed(subjects)} \text{{ {predicate(word, len(subjects))}}}"
+        case Relation("depends", left, right):
+            return rf"{latex(left)} \text{{ depends on }} {latex(right)}"
         case Relation("propto", left, Call("given", (right, *variables))):
             return rf"{latex(left)} \propto{_script('_', tuple(variables))} {latex(right)}"
         case Relation(op, left, right):
@@ -152,12 +155,18 @@ def latex(node: Node) -> str:
     raise AssertionError(node)
 
 
+def predicate(word: str, subjects: int) -> str:
+    noun = word in ("vector", "matrix", "scalar", "function", "distribution")
+    article = "a " if noun else "the " if word == "variable" else ""
+    return f"are {word}" if subjects > 1 else f"is {article}{word}"
+
+
 def _listed(nodes: tuple[Node, ...]) -> str:
     return ", ".join(map(latex, nodes))
 
 
 def _script(mark: str, nodes: tuple[Node, ...]) -> str:
-    text = ",".join(map(latex, nodes))
+    text = re.sub(r",([;|]|\\\|),", r"\1", ",".join(map(latex, nodes)))
     return "" if not nodes else mark + text if len(text) == 1 else f"{mark}{{{text}}}"
 
 
@@ -281,6 +290,11 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return r" \cdot ".join([*closed, _at_least(Level.PRODUCT, last)])
         case "and", _:
             return _conjunction(args)
+        case "for", (statement, *riders):
+            every = " all" * isinstance(riders[0], Symbol)
+            return rf"{latex(statement)} \text{{ for{every} }} {_listed(tuple(riders))}"
+        case "where", _:
+            return _listed(args)
         case "or", _:
             return r" \text{ or } ".join(map(latex, args))
         case "given", (first_of, *rest):

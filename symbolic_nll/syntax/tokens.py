@@ -52,7 +52,8 @@ _MARKS = _table({
 })  # fmt: skip
 OPERATORS = {"argmin", "argmax", "arg", "lim"}
 _KEYWORDS = _table({
-    "if": "if when", "for": "for forall all every each", "and": "and", "or": "or", "in": "in",
+    "if": "if when whenever", "for": "for forall all every each",
+    "and": "and", "or": "or", "in": "in",
     "otherwise": "otherwise else elsewhere True",
 })  # fmt: skip
 _PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "integer"}
@@ -64,9 +65,11 @@ _LAYOUTS = r"(?:aligned|align|split|gathered|gather|equation|multline|eqnarray)\
 _TEXT = r"text(?:rm|it|normal|sf|tt|up)?|math(?:rm|it|sf|tt)|mbox|operatorname\*?"
 _PATTERN = re.compile(
     rf"""(?P<blank>[\s\u200b\ufeff]+ | \\! | \\(?:begin|end)\{{{_LAYOUTS}\}}
-        | \\(?:displaystyle|textstyle|scriptstyle|limits|nolimits|nonumber|notag|mathop|boxed
+        | \\(?:displaystyle|textstyle|scriptstyle|limits|nolimits|nonumber|notag|mathop
             |mathbin|mathrel|ensuremath|rm|small|footnotesize)(?![A-Za-z])
-        | \\(?:color|textcolor|label|tag\*?|[hv]?phantom|[hv]space\*?)\s*\{{[^{{}}]*\}})
+        | \\(?:label|tag\*?|[hv]?phantom|[hv]space\*?)\s*\{{[^{{}}]*\}})
+    | (?P<colour>\\color\s*\{{[^{{}}]*\}})
+    | (?P<decoration>\\textcolor\s*\{{[^{{}}]*\}} | \\boxed(?![A-Za-z]))
     | (?P<space>\\[,;:\s] | \\(?:thin|en)space\b)
     | (?P<size>\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])(?:\s*\.)?)
     | \\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}
@@ -74,16 +77,19 @@ _PATTERN = re.compile(
     | \\(?:{_TEXT})\s*(?:\{{(?P<text>(?:[^{{}}\\$^_]|\\[,;! ])*)\}} | (?<=\s)(?P<initial>[A-Za-z]))
     | \{{\\rm\s*(?P<upright>[A-Za-z]+)\}}
     | (?P<font>\\(?:{_TEXT})(?![A-Za-z]))
-    | (?P<number>[0-9]{{1,3}}(?:(?:\{{,\}}|\\,)[0-9]{{3}})+(?![0-9])
-        | [0-9]+\.[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
+    | (?P<number>[1-9][0-9]{{0,2}}(?:(?:\{{,\}}|\\,)[0-9]{{3}})+(?:\.[0-9]+)?(?![0-9])
+        | [0-9]+(?:\.|\{{,\}})[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
     | (?P<word>[A-Za-z]+)
     | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
-    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | (?<![\w)}}])!= | -> | \.\.\.? | .)
+    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | != | -> | \.\.\.? | .)
     """,
     re.VERBOSE | re.DOTALL,
 )
 _EXPONENT = re.compile(r"[eE][+-]?[0-9]{1,3}(?![0-9])")
 _BAR = re.compile(r"\s*(\||\\r?vert)")
+_OF_FACTORIALS = re.compile(r"(?<!\\)!(?!=)|[Gg]amma|Γ|[Pp]rod|∏|factorial|binom|dots")
+_LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
+_LOOK_ALIKES |= {ord("ℯ"): ord("e"), ord("ⅇ"): ord("e")}
 _SUFFIX = re.compile(r"[0-9]+[A-Za-z]?")
 
 
@@ -91,10 +97,16 @@ def is_latex(text: str) -> bool:
     return "\\" in text or "^{" in text or "_{" in text
 
 
-def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
-    """`is_name(word, offset)` says whether a run of letters in plain text is one name."""
+def tokenize(
+    text: str, is_name: Callable[[str, int], bool], flips: Callable[[int, str], bool]
+) -> list[Token]:
+    """`is_name(word, offset)` says whether a run of letters in plain text is one name.
+
+    `flips(offset, topic)` says whether an ambiguous mark is to take its second reading.
+    """
     if len(text) > MAX_LENGTH:
         raise ParseError(f"the formula is longer than {MAX_LENGTH:,} characters", text, MAX_LENGTH)
+    text = text if text.isascii() else text.translate(_LOOK_ALIKES)
     latex = "\\" in text  # otherwise mu is one name, even beside ^{...}
     sized: list[int | None] = []  # for each open \left, the token after it if it is invisible
     tokens: list[Token] = []
@@ -127,8 +139,16 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             pieces = list(_word(source, start, latex, called, is_name))
         elif group == "number":
             if not latex and (exponent := _EXPONENT.match(text, position)):
-                source, position = source + exponent[0], exponent.end()
-            pieces = [("number", re.sub(r"[{,}\\]", "", source))]
+                is_sum = exponent[0][:2] in ("e+", "e-") and len(exponent[0]) < 4
+                if not (
+                    is_sum and source.isdigit() and source != "1" and flips(start, "what e is")
+                ):
+                    source, position = source + exponent[0], exponent.end()
+            pieces = [("number", source if source.isdigit() else _digits(source, start, flips))]
+        elif group in ("colour", "decoration"):
+            pieces = [(group, group)]
+        elif source == "!=" and _is_factorial(text, start, flips):
+            pieces, position = [("!", "!")], start + 1
         elif group == "environment":
             environments += 1 if found["edge"] == "begin" else -1
             pieces = [(found["edge"], found["environment"])]
@@ -136,7 +156,7 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             pieces = list(_text(found[group]))
         elif group == "script":
             mark = "^" if "SUPER" in unicodedata.name(source[0]) else "_"
-            inner = tokenize(unicodedata.normalize("NFKC", source), lambda *_: False)[:-1]
+            inner = tokenize(unicodedata.normalize("NFKC", source), lambda *_: False, flips)[:-1]
             pieces = [(mark, mark), ("{", "{"), *(token[:2] for token in inner), ("}", "}")]
         elif (accent := _ACCENTS.get(source)) and tokens and tokens[-1].kind == "name":
             tokens[-1] = tokens[-1]._replace(text=styled(accent, tokens[-1].text), end=position)
@@ -147,6 +167,9 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             pieces = _mark(source, side)
             if not pieces:
                 raise ParseError(f"cannot read {source}", text, start)
+            if pieces[0][0] == "frac" and pieces[1:] and text[start - 1 : start].isdigit():
+                whole = tokens.pop()  # 1½
+                pieces = [("(", "("), whole[:2], ("+", "+"), *pieces, (")", ")")]
         letters = group == "word" and len(pieces) > 1
         for i, (kind, meaning) in enumerate(pieces):
             span = (start + i, start + i + 1) if letters else (start, position)
@@ -154,6 +177,25 @@ def tokenize(text: str, is_name: Callable[[str, int], bool]) -> list[Token]:
             spaced, side = False, ""
     tokens.append(Token("eof", "", len(text), len(text)))
     return tokens
+
+
+def _digits(source: str, offset: int, flips: Callable[[int, str], bool]) -> str:
+    """A comma marks decimals, unless it stands before three digits of a number like 12{,}500."""
+    if source.count("{,}") == 1 and "." not in source and "\\" not in source:
+        groups = re.fullmatch(r"[1-9][0-9]{0,2}\{,\}[0-9]{3}", source)
+        if not groups or flips(offset, "what the comma marks"):
+            return source.replace("{,}", ".")
+    return re.sub(r"[{,}\\]", "", source)
+
+
+def _is_factorial(text: str, offset: int, flips: Callable[[int, str], bool]) -> bool:
+    """`a!=b` says that they differ, unless it has the company of factorials or follows a number."""
+    if not re.fullmatch(r"[\w)}]", text[offset - 1 : offset]):
+        return False
+    if _OF_FACTORIALS.search(text):
+        return not flips(offset, "whether ! is a factorial")
+    numeral = re.search(r"(?<![\w.^])[0-9]+\Z", text[max(0, offset - 20) : offset])
+    return bool(numeral) != flips(offset, "whether ! is a factorial")
 
 
 def _word(
@@ -200,7 +242,8 @@ def _text(content: str) -> Iterator[tuple[str, str]]:
         elif word in ("d", "T"):
             yield {"d": "differential", "T": "top"}[word], word
         else:
-            yield ("number", word) if word.isdecimal() else ("name", name_of(word))
+            upright = rf"\mathrm{{{word}}}" if word in SPELLINGS else name_of(word)  # beta(a, b)
+            yield ("number", word) if word.isdecimal() else ("name", upright)
 
 
 def _mark(source: str, side: str) -> list[tuple[str, str]]:
@@ -233,6 +276,8 @@ def _decomposed(character: str) -> list[tuple[str, str]]:
     name, description = name_of(_LETTERS.get(base, base)), unicodedata.name(character, "")
     fonts = {"BOLD": "mathbf", "SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb"}
     styles = [font for word, font in fonts.items() if word in description]
+    if base.isdigit() and not styles:
+        return []
     for style in [*styles, *map(_ACCENTS.get, rest)]:
         if style is None:
             return []

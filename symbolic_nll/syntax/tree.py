@@ -49,6 +49,8 @@ class Call:
     dot(a, b, ...)                a \\cdot b: a product, or the inner product of two vectors
     cases(v1, c1, ..., [other])   the first value whose condition holds
     and(...), or(...)             conditions; a chain `a < b < c` is an `and`
+    for(statement, riders...)     for all values of the riders that are names, under the others
+    where(statement, conditions...)   conditions after a comma: a claim's guard, or more assumptions
     tuple(...), given(a, b)       `(a, b)` and `a | b`
     matrix(tuple(...), ...)       a matrix written out by rows
     entry(A, i, ...), prime(A)    `(A)_i` and `(A)'`
@@ -112,7 +114,7 @@ class Derivative:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """`op` is a comparison, in, notin, sim, approx, propto, perp, or is (`A is symmetric`).
+    """`op` is a comparison, in, notin, sim, approx, propto, perp, depends or is (`A is square`).
 
     The right side of `propto_x` is given(side, x).
     """
@@ -167,7 +169,7 @@ def is_moment(node: Node) -> TypeGuard[Call]:
 
 def parts(node: Node, name: str) -> tuple[Node, ...]:
     """The members of an `and` or a `tuple`; anything else is its own only member."""
-    if isinstance(node, Call) and node.name == name:
+    if isinstance(node, Call) and name == ("and" if node.name == "where" else node.name):
         return tuple(part for arg in node.args for part in parts(arg, name))
     return (node,)
 
@@ -241,6 +243,30 @@ def free_names(node: Node) -> set[str]:
                 names.add(node.name)
             stack += _CHILDREN[type(node)](node)
     return names
+
+
+def slot_names(node: Node) -> set[str]:
+    """The free names that stand in an index or an argument."""
+    slots = (s for n in walk(node) if isinstance(n, Symbol | Apply) for s in _slots(n))
+    return set().union(*map(free_names, slots)) & free_names(node)
+
+
+def _slots(node: Symbol | Apply) -> tuple[Node, ...]:
+    return node.args if isinstance(node, Apply) else node.sub + node.sup
+
+
+def subjects(condition: Node) -> list[Symbol]:
+    """The names that a condition such as `0 < x < 1` or `i in S` restricts, if it does no more."""
+    found: list[Symbol] = []
+    for part in parts(condition, "and"):
+        if not isinstance(part, Relation) or part.op in ("=", "approx", "propto", "sim", "perp"):
+            return []
+        sides = (part.left,) if part.op in ("in", "notin", "is") else (part.left, part.right)
+        bare = (s.args[0] if isinstance(s, Call) and s.name == "abs" else s for s in sides)
+        if not (names := [s for s in bare if isinstance(s, Symbol) and s != INFINITY]):
+            return []
+        found += names
+    return found
 
 
 def bindings(names: str, values: Iterable[Node]) -> dict[Node, Node]:

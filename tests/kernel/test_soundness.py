@@ -11,9 +11,9 @@ from formulas import ASSUMPTIONS, EXTRAS, SEEDS, expression, mutated, rewritten_
 from oracle import COMPARE, DIGITS, NoValue, Unsure, gap, value
 
 from symbolic_nll import AssumptionError, Status, verify
-from symbolic_nll.kernel.comparison import REPORT
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.queries import closed_form, holds
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.queries import closed_form, holds
+from symbolic_nll.search.inquiry import REPORT
 from symbolic_nll.syntax.parser import formula, parse
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import ZERO, Derivative, Neg, Relation, Symbol, walk
@@ -47,8 +47,8 @@ def point_of(counterexample):
     point = dict.fromkeys("xyapbn", mp.mpf(1))
     for label, text in counterexample.point.items():
         name, _, index = label.partition("_")
-        exact = Fraction(text)
-        point[(name, int(index)) if index else name] = mp.mpf(exact.numerator) / exact.denominator
+        exact, index = Fraction(text), index and Fraction(index.strip("()"))
+        point[name if index == "" else (name, index)] = mp.mpf(exact.numerator) / exact.denominator
     return point
 
 
@@ -125,7 +125,9 @@ def test_a_sign_is_proved_only_if_it_holds(seed):
 def test_a_normal_form_or_derivative_keeps_the_value(seed):
     rng = random.Random(seed)
     body, extras = expression(rng, 3), rng.sample(EXTRAS, rng.randint(0, 2))
-    body = Derivative(body, Symbol("a")) if seed % 3 == 0 else body
+    # The derivative of a bare name says that it depends on a, which no point here allows for.
+    if seed % 3 == 0 and not isinstance(body, Symbol):
+        body = Derivative(body, Symbol("a"))
     closed = closed_form(body, [formula(text) for text in (*ASSUMPTIONS, *extras)])
     for point in points(rng, extras, 15) if closed else ():
         try:
@@ -202,6 +204,30 @@ def test_the_table_of_series_agrees_with_partial_sums(seed):
         assert abs(partial - value(closed.value, {})) < 1e-12, (term, start)
 
 
+def test_the_tables_lose_no_entry():
+    """The tests above pass where there is no closed form."""
+    rng = random.Random(0)
+    integrals = [f"Integral({f}, (x, {a}, {b}))" for f in INTEGRANDS for a, b in RANGES]
+    series = [f"Sum({term}, (k, {start}, oo))" for term in TERMS for start in range(4)]
+    found = [
+        sum(bool(closed_form(parse(numbers(rng, t).replace("X", "(1/3)")), [])) for t in texts)
+        for texts in (integrals, series)
+    ]
+    assert found[0] >= 65
+    assert found[1] >= 12
+
+
+def test_no_fewer_random_formulas_are_settled():
+    """The tests above pass on `undecided`, and where there is no normal form."""
+    given, statuses, forms = [*map(formula, ASSUMPTIONS)], [], 0
+    for seed in range(60):
+        statuses.append(decide(Relation("=", *rewritten_pair(random.Random(seed))), given).status)
+        forms += bool(closed_form(expression(random.Random(seed), 3), given))
+    assert statuses.count("proved") >= 44
+    assert statuses.count("refuted") >= 4
+    assert forms >= 44
+
+
 def matrix_expression(rng, depth, arrays):
     """LaTeX, the same after a random rewrite that may be wrong, and the value of each."""
     if depth == 0:
@@ -245,4 +271,5 @@ def test_matrices_never_commute_by_accident(seed):
         left,
         right,
     )
+    assert verdict.status != "unread"
     assert REPORT not in verdict.reason

@@ -71,7 +71,7 @@ def test_strict_fails_what_is_not_proved_and_says_what_would_settle_it(write, ch
     assert check(path)[0] == 0
     status, out, _ = check(path, "--strict")
     assert status == 1
-    assert "define or assume" in out
+    assert "holds if p + q = 1; if that is meant, assume it" in out
     assert check(path, "--strict", "--assume", "q = 1 - p")[0] == 0
 
 

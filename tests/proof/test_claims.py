@@ -48,7 +48,7 @@ def test_an_ambiguous_claim_shows_its_reading_and_is_not_refuted_by_one_of_two()
     assert "read as (1/2) b" in verify("1/2b = b/2").reason
     verdict = verify(r"1/2b = \frac1{2b}")
     assert verdict.status == "undecided" and "add brackets" in verdict.reason
-    assert "a(…) is read as a product" in verify("a(b) = ab").reason
+    assert verify("a(b) = ab").conditions == (r"a \text{ is a scalar}",)
 
 
 def test_an_unreadable_claim_names_the_column():

@@ -4,7 +4,7 @@ import pytest
 from formulas import SEEDS, expression
 
 from symbolic_nll import ParseError, verify
-from symbolic_nll.kernel.comparison import REPORT
+from symbolic_nll.search.inquiry import REPORT
 from symbolic_nll.syntax.parser import parse
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import decorated, latex

@@ -1,1 +1,1 @@
-"""Normal forms: two expressions with the same normal form are equal where both are defined."""
+"""Normal forms and their signs: the part of the kernel that knows no particular function."""

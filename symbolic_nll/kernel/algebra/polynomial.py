@@ -12,9 +12,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symbolic_nll.kernel.verdict import TooLarge
-from symbolic_nll.kernel.work import spend
-from symbolic_nll.syntax.tree import Node
+from symbolic_nll.terms.term import Term, Variable
+from symbolic_nll.terms.work import TooLarge, spend
 
 MAX_TERMS = 50_000
 MAX_BITS = 100_000
@@ -27,10 +26,10 @@ class Atom(int):
 
     kind: str
     args: tuple[Any, ...]
-    free: frozenset[str]  # the names that it depends on
+    free: frozenset[Variable]  # the variables that it depends on
     height: int  # how deeply sums and integrals nest inside it
     poly: Poly
-    tree: Node | None = None
+    term: Term | None = None
     power_rule: tuple[int, Poly, bool] | None = None  # atom**d = value; for negative powers too?
 
 
@@ -62,7 +61,7 @@ class Poly:
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
         self._hash: int | None = None
-        self._free: frozenset[str] | None = None
+        self._free: frozenset[Variable] | None = None
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -114,7 +113,7 @@ class Poly:
         return result
 
     @property
-    def free(self) -> frozenset[str]:
+    def free(self) -> frozenset[Variable]:
         if self._free is None:
             self._free = frozenset().union(*(atom.free for atom in self.atoms()))
         return self._free
@@ -154,7 +153,7 @@ class Poly:
             groups.setdefault(inner, {})[outer] = c
         return {m: Poly(terms) for m, terms in groups.items()}
 
-    def by(self, name: str) -> dict[Monomial, Poly]:
+    def by(self, name: Variable) -> dict[Monomial, Poly]:
         return self.collect(lambda atom: name in atom.free)
 
     def coefficients(self, atom: Atom, *, deep: bool = False) -> list[Poly] | None:

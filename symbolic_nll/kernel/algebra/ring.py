@@ -1,6 +1,6 @@
 """The table of atoms, with division, factoring and the test for zero."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from math import prod
 from typing import Any
 
@@ -23,7 +23,8 @@ from symbolic_nll.kernel.algebra.polynomial import (
     times,
     total,
 )
-from symbolic_nll.kernel.verdict import Undefined
+from symbolic_nll.terms.term import Variable
+from symbolic_nll.terms.work import Undefined
 
 Factors = tuple[fmpq, dict[Poly, Exponent]]
 
@@ -34,16 +35,20 @@ class Ring:
         self._factored: dict[Poly, Factors] = {}
 
     def intern(
-        self, kind: str, *args: Hashable, name: str = "", binds: Collection[str] = ()
+        self,
+        kind: str,
+        *args: Hashable,
+        name: Variable | None = None,
+        binds: Variable | None = None,
     ) -> Atom:
         """The one atom of this kind and arguments. It depends on `name` and not on `binds`."""
         atom = self._atoms.get((kind, args))
         if atom is None:
             atom = self._atoms[kind, args] = Atom(len(self._atoms) + 1)
-            inner: list[Any] = [arg for arg in args if hasattr(arg, "free")]
+            inner: list[Any] = [arg for arg in args if hasattr(arg, "atoms")]
             atom.kind, atom.args = kind, args
             atom.free = frozenset([name] if name else []).union(*(arg.free for arg in inner))
-            atom.free -= set(binds)
+            atom.free -= {binds}
             atom.height = bool(binds) + max(map(height, inner), default=0)
             atom.poly = Poly({((atom, 1),): fmpq(1)})
         return atom

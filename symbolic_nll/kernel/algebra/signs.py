@@ -6,14 +6,14 @@ one atom's bounds in its place, as in Fourier-Motzkin elimination.
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import reduce
 from math import comb
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from symbolic_nll.kernel.algebra import lemmas
 from symbolic_nll.kernel.algebra.masks import (
     ANY,
     NEGATIVE,
@@ -28,10 +28,9 @@ from symbolic_nll.kernel.algebra.masks import (
     of_sum,
 )
 from symbolic_nll.kernel.algebra.polynomial import ZERO, Atom, Poly, primitive, product, total
-from symbolic_nll.kernel.work import spend
-
-if TYPE_CHECKING:
-    from symbolic_nll.kernel.algebra.normal import Normaliser
+from symbolic_nll.kernel.algebra.ring import Ring
+from symbolic_nll.terms.sequent import Sequent
+from symbolic_nll.terms.work import spend
 
 MAX_DEPTH = 7
 MAX_QUESTIONS = 150
@@ -47,9 +46,34 @@ class Bound(NamedTuple):
     strict: bool
 
 
+class Theory(Ring, ABC):
+    """What the search for a sign asks of the rules."""
+
+    sequent: Sequent
+
+    @abstractmethod
+    def is_integer(self, poly: Poly) -> bool: ...
+
+    @abstractmethod
+    def introduce(self, atom: Atom) -> None:
+        """State the atom's sign, and what is assumed about it."""
+
+    @abstractmethod
+    def refine(self, atom: Atom) -> None:
+        """State bounds on the atom other than zero."""
+
+    @abstractmethod
+    def comparisons(self, poly: Poly) -> Iterator[int]:
+        """Sets of signs that each hold the polynomial's."""
+
+    @abstractmethod
+    def numerically(self, poly: Poly) -> int:
+        """The signs of a constant."""
+
+
 @dataclass
 class Facts:
-    nf: Normaliser
+    nf: Theory
     known: dict[Poly, int] = field(default_factory=dict)  # by primitive polynomial
     bounds: dict[Atom, tuple[Bound, ...]] = field(default_factory=dict)
     met: dict[Atom, int] = field(default_factory=dict)  # how many tiers of its lemmas are added
@@ -170,7 +194,7 @@ class Facts:
         try:
             while (tier := self.met.get(atom, 0)) < tiers:
                 self.met[atom] = tier + 1
-                (lemmas.introduce, lemmas.refine)[tier](self.nf, atom)
+                (self.nf.introduce, self.nf.refine)[tier](atom)
         finally:
             self._depth = depth
 
@@ -195,7 +219,7 @@ class Facts:
             return
         if atom is None:
             if not poly.free:
-                yield lemmas.numerically(poly)
+                yield self.nf.numerically(poly)
             content, factors = self.nf.factor(poly)
             if factors != {key: 1}:
                 masks = (of_power(self.signs(f), power) for f, power in factors.items())
@@ -208,12 +232,12 @@ class Facts:
                 yield from self._eliminate(each, row)
                 break
         if atom is None:
-            yield from lemmas.comparisons(self.nf, poly)
+            yield from self.nf.comparisons(poly)
 
     def _catch_up(self, poly: Poly) -> None:
         depth, self._depth = self._depth, 0
         try:
-            for atom in poly.atoms() if self.nf.problem.templates else ():
+            for atom in poly.atoms() if self.nf.sequent.general else ():
                 self._meet(atom, 1)
             if self.about_sums and any(atom.kind in ("sum", "trace") for atom in poly.atoms()):
                 while self.about_sums:

@@ -1,58 +1,55 @@
-"""Normal forms back to written trees, for substitution and for showing."""
+"""Normal forms back to terms, for substitution and for showing."""
 
-from fractions import Fraction
 from typing import Any
 
 from symbolic_nll.kernel.algebra.masks import RELATION_OF
 from symbolic_nll.kernel.algebra.polynomial import Atom, Exponent, Monomial, Poly
-from symbolic_nll.syntax.tree import (
+from symbolic_nll.terms.term import (
     ONE,
-    PI,
     ZERO,
-    Apply,
     Bind,
     Call,
     Div,
+    Member,
     Neg,
-    Node,
+    Number,
     Pow,
     Relation,
-    Symbol,
+    Term,
+    Variable,
     add,
     call,
     multiply,
-    number,
 )
 
 
-def rational(value: Any) -> Node:
-    return number(value if isinstance(value, int) else Fraction(int(value.p), int(value.q)))
-
-
-def written(value: Any) -> Node:
-    """The tree of a polynomial, or of anything else that an atom holds."""
+def written(value: Any) -> Term:
+    """The term of a polynomial, or of anything else that an atom holds."""
     if not isinstance(value, Poly):
-        tree: Node = value if isinstance(value, Node) else value.written()
-        return tree
-    terms = (_term(m, c) for m, c in sorted(value.terms.items(), key=lambda term: term[1] < 0))
-    return add(terms)
+        term: Term = value if isinstance(value, Term) else value.written()
+        return term
+    if (atom := value.atom) is not None and atom.kind != "exp":
+        return term_of(atom)
+    return add(_term(m, c) for m, c in sorted(value.terms.items(), key=lambda term: term[1] < 0))
 
 
-def _term(m: Monomial, c: Any) -> Node:
-    top, bottom = [rational(int(abs(c.p)))], [rational(int(c.q))]
-    exponents: dict[Node | None, list[Node]] = {}
+def _term(m: Monomial, c: Any) -> Term:
+    top: list[Term] = [Number(abs(c.p))]
+    bottom: list[Term] = [Number(c.q)]
+    exponents: dict[Term | None, list[Term]] = {}
     for atom, power in m:
         if atom.kind == "exp":
             base, exponent = _as_power(atom.args[0] * power)
             exponents.setdefault(base, []).append(exponent)
         else:
-            (top if power > 0 else bottom).append(_raised(atom_tree(atom), abs(power)))
+            (top if power > 0 else bottom).append(_raised(term_of(atom), abs(power)))
     top += [Pow(base, add(e)) if base else call("exp", add(e)) for base, e in exponents.items()]
-    node = multiply(top) if multiply(bottom) == ONE else Div(multiply(top), multiply(bottom))
-    return Neg(node) if c < 0 else node
+    below = multiply(bottom)
+    term = multiply(top) if below is ONE else Div(multiply(top), below)
+    return Neg(term) if c < 0 else term
 
 
-def _as_power(exponent: Poly) -> tuple[Node | None, Node]:
+def _as_power(exponent: Poly) -> tuple[Term | None, Term]:
     """exp(a log|f|) is written |f|**a, which stays defined where f is zero."""
     ((m, c),) = exponent.terms.items()
     logs = [pair for pair in m if pair[0].kind == "log"]
@@ -62,32 +59,24 @@ def _as_power(exponent: Poly) -> tuple[Node | None, Node]:
     return _size(logs[0][0].args[0]), written(rest)
 
 
-def _size(f: Poly) -> Node:
+def _size(f: Poly) -> Term:
     return written(f) if f.number else call("abs", written(f))
 
 
-def _raised(base: Node, power: Exponent) -> Node:
-    return base if power == 1 else Pow(base, rational(power))
+def _raised(base: Term, power: Exponent) -> Term:
+    return base if power == 1 else Pow(base, Number(power))
 
 
-def atom_tree(atom: Atom) -> Node:
-    if atom.tree is None:
-        atom.tree = _tree(atom.kind, atom.args)
-    return atom.tree
+def term_of(atom: Atom) -> Term:
+    if atom.term is None:
+        atom.term = _of_kind(atom.kind, atom.args)
+    return atom.term
 
 
-def _tree(kind: str, args: tuple[Any, ...]) -> Node:
+def _of_kind(kind: str, args: tuple[Any, ...]) -> Term:
     match kind, args:
-        case "pi", ():
-            return PI
-        case "symbol", (name, below, *indices):
-            trees = (*map(written, indices),)
-            return Symbol(name, trees[:below], trees[below:])
-        case "apply", (Apply(head, written_args, separators, derivatives), *values):
-            trees = (*map(written, values),)
-            below, scripts = len(head.sub), len(trees) - len(written_args)
-            function = Symbol(head.name, trees[:below], trees[below:scripts])
-            return Apply(function, trees[scripts:], separators, derivatives)
+        case (("symbol" | "apply"), (Variable() as variable, orders, *slots)):
+            return Member(variable, (*map(written, slots),), orders) if slots else variable
         case "base", (f,):
             return written(f)
         case "log", (f,):
@@ -99,6 +88,6 @@ def _tree(kind: str, args: tuple[Any, ...]) -> Node:
         case "turn", (base, exponent):
             sign = call("cases", Neg(ONE), Relation("<", written(base), ZERO), ONE)
             return Pow(sign, written(exponent))
-        case _, (body, *domain, str(index)):
-            return Bind(kind, Symbol(index), (*map(written, domain),), written(body))
+        case _, (body, *domain, Variable() as index):
+            return Bind(kind, index, (*map(written, domain),), written(body))
     return Call(kind, (*map(written, args),))

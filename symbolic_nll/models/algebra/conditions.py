@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.queries import holds
 from symbolic_nll.models.algebra.shapes import shapes_of
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, sign, terms, total
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.queries import holds
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex

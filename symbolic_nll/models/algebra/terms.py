@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
 
-from symbolic_nll.kernel.queries import holds
+from symbolic_nll.proof.queries import holds
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.tree import (
     ONE,

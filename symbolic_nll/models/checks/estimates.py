@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import islice, pairwise
 from math import fsum, inf, isfinite
 
-from symbolic_nll.kernel.queries import estimates
 from symbolic_nll.models.algebra.terms import expanded, terms
 from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.checks.scan import at_point, ends_at, evaluator, labels_to_try, written
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.queries import estimates
 from symbolic_nll.syntax.tree import Node
 
 TOLERANCE = 1e-3  # numbers are trusted no further

@@ -8,11 +8,11 @@ from itertools import chain
 import sympy
 
 from symbolic_nll.errors import AssumptionError, Error
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.queries import closed_form, estimates
-from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models.algebra.tidying import signed, tidied, tidied_conditions
 from symbolic_nll.models.checks import worker
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.queries import closed_form, estimates
+from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.syntax.bridge import from_sympy
 from symbolic_nll.syntax.parser import parse
 from symbolic_nll.syntax.tree import Bind, Node, Relation, parts, walk

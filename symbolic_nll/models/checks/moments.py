@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbolic_nll.kernel.queries import holds
 from symbolic_nll.models.algebra.conditions import is_endless
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, terms, total
@@ -11,6 +10,7 @@ from symbolic_nll.models.algebra.tidying import tidied
 from symbolic_nll.models.checks.integrals import Evaluation, Guess, confirmed, from_table, guesses
 from symbolic_nll.models.checks.scan import divergence
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.queries import holds
 from symbolic_nll.syntax.tree import TWO, ZERO, Mul, Neg, Node, Pow, Relation, substitute, subtract
 
 

@@ -7,12 +7,12 @@ from math import inf
 
 from flint import arb
 
-from symbolic_nll.kernel.queries import enclosure
 from symbolic_nll.models.algebra.conditions import is_endless
 from symbolic_nll.models.algebra.symbols import mentions
 from symbolic_nll.models.algebra.terms import Term, sign
 from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.queries import enclosure
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     Add,

@@ -5,9 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, NotADensityError
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.queries import closed_form, enclosure, holds
-from symbolic_nll.kernel.verdict import Counterexample, Status, Verdict
 from symbolic_nll.models.algebra.conditions import asked_for, is_endless, unmet
 from symbolic_nll.models.algebra.logarithm import without_walls
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
@@ -16,6 +13,9 @@ from symbolic_nll.models.checks.estimates import mass_is_steady, peaks, wrong_ma
 from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, written
 from symbolic_nll.models.checks.vectors import in_one_dimension
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.queries import closed_form, enclosure, holds
+from symbolic_nll.proof.verdict import Counterexample, Status, Verdict, undecided
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import ONE, ZERO, Node, Relation
 
@@ -117,7 +117,7 @@ def _checked_on_a_line(family: Family) -> Verdict:
                 reason += f"; in one dimension a mass of 1 is {_checked_mass(line).status}"
         except NotADensityError as refusal:
             raise NotADensityError(f"in one dimension, {refusal}") from None
-    return Verdict(Status.UNDECIDED, reason)
+    return undecided(reason)
 
 
 def _exactly_wrong(family: Family, mass: Node, verdict: Verdict) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from symbolic_nll.kernel.queries import enclosure
 from symbolic_nll.models.algebra.shapes import UNSTATED, is_identity, sizes_in
 from symbolic_nll.models.algebra.symbols import free_symbols
 from symbolic_nll.models.checks.points import Point, admits, points
@@ -18,6 +17,7 @@ from symbolic_nll.models.checks.scan import at_point, ends_at
 from symbolic_nll.models.export.arrays import lists_in, vector_of
 from symbolic_nll.models.export.plan import Plan
 from symbolic_nll.models.family import Family
+from symbolic_nll.proof.queries import enclosure
 from symbolic_nll.syntax.tree import (
     Bind,
     Node,

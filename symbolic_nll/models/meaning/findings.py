@@ -6,12 +6,14 @@ from typing import Any
 
 import sympy
 
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models.algebra.symbols import unused
 from symbolic_nll.models.family import Family
+from symbolic_nll.models.naming import has_kinks
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.questions import Question
+from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.syntax.bridge import from_sympy, to_sympy
-from symbolic_nll.syntax.tree import Node, Relation, Symbol, substitute, subtract
+from symbolic_nll.syntax.tree import Derivative, Node, Relation, Symbol, substitute, subtract
 
 _MAX_DEGREE = 8
 
@@ -34,10 +36,18 @@ def established(
     known: Sequence[Node],
     given: Sequence[Node] = (),
 ) -> Finding | None:
+    given = [*given, *(c for claim in claims for c in _off_kinks(claim, [*known, *given]))]
     verdicts = [decide(claim, [*known, *given]) for claim in claims]
     if any(verdict.status not in (Status.PROVED, Status.TESTED) for verdict in verdicts):
         return None
     return Finding(answer, min(reversed(verdicts), key=bool), words, (*claims,), (*given,))
+
+
+def _off_kinks(claim: Relation, known: Sequence[Node]) -> list[Node]:
+    """Where a derivative exists."""
+    is_rough = isinstance(claim.left, Derivative) and has_kinks(claim.left)
+    proof = Question(claim, known).proof if is_rough else None
+    return [c for c in proof.conditions if getattr(c, "op", "") == "!="] if proof else []
 
 
 def slope(node: Node, variable: Symbol, family: Family) -> Node:

@@ -6,8 +6,6 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbolic_nll.errors import Error
-from symbolic_nll.kernel.decide import decide
-from symbolic_nll.kernel.verdict import Status, Verdict
 from symbolic_nll.models.algebra.conditions import is_endless
 from symbolic_nll.models.algebra.symbols import mentions, unused
 from symbolic_nll.models.algebra.terms import Term, sign
@@ -24,6 +22,8 @@ from symbolic_nll.models.naming import fixed_parts, has_kinks
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.wording import chained, inline
 from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.judgement import decide
+from symbolic_nll.proof.verdict import observed
 from symbolic_nll.syntax.tree import (
     ONE,
     TWO,
@@ -113,7 +113,7 @@ class Meaning:
         bounded = not growth.pop()
         seen = f"the gradient {'levels off or falls' if bounded else 'keeps growing'} out to 1e64"
         words = f"An outlier's influence seems {'' if bounded else 'un'}bounded: {seen}."
-        return Finding(bounded, Verdict(Status.TESTED, seen), words)
+        return Finding(bounded, observed(seen), words)
 
     def _may_hold(self, bound: Relation) -> bool:
         """A few values rule most bounds out, far sooner than a failed proof would."""

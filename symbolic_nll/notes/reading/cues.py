@@ -22,8 +22,29 @@ SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)[.?!](?=\s|$)|\\
 
 # The sentence that follows a display and explains its names.
 EXPLAINS = re.compile(r"[\s,.]*(?:[Ww]here|[Hh]ere|with(?! respect)|in which)\b")
-SETS_UP = _any(r"let\b|assum|suppos|defin|denot|consider|where\b|given an?\b|follow(?:s|ing) an?\b")
-CONCLUDES = _any(r"then\b|thus\b|hence\b")
+_SETS_UP = (
+    r"let\b|assum|suppos|(?<!by )(?<!by the )defin|denot|where\b|given an?\b|follow(?:s|ing) an?\b"
+)
+SETS_UP = _any(rf"{_SETS_UP}|consider")
+PREMISES = _any(
+    rf"{_SETS_UP}|set(?:ting)?\b|solv|s(?:uch|o) that|subject to|constrain|satisf|requir|impos"
+    r"|condition|equation|vanish|zero"
+)
+CONCLUDES = _any(r"then\b|thus\b|hence\b|therefore|recall|which is|giv(?:es|ing)")
+# After these, what was assumed or defined may no longer be.
+TURNS = _any(
+    r"now\b|next\b|otherwise|(?:in |a )general|arbitrary|any\b|every(?:where)?\b|all real|drop"
+    r"|alternative|another|second(?! (?:deriv|moment|term|raw|central))|other\b|instead|similarly"
+    r"|(?:example|lemma) \d|(?:either|both) cases?\b|for (?:neg|pos)"
+)
+FREES = _any(r"any\b|arbitrary|general\b|unknown|every\b|alternative")
+# A name keeps its letter though something is done to its value.
+ALTERS = _any(r"(?:multiply|divid|averag|squar|add|subtract|negat|scal)ing|the negative|step")
+# A formula that holds at one point, or on part of its domain.
+AT_A_POINT = re.compile(r"\b(?:At|On|For the)\b|\b(?:at|on) …")
+IN_PART = re.compile(
+    r"[\s,]*(?:for|if|when|on|and (?:is )?(?:zero|0|the rest))\b(?! all| each| every)"
+)
 _REWRITES = (
     r"becomes?\b|reads\b|we (?:\w+ )?(?:get|obtain|arrive)|simplif|rewrit|rearrang|expand|develop"
     r"|reduces|plug|substitut|combin|collect|regroup|equivalent|(?:this|which) (?:gives|yields)"
@@ -38,54 +59,54 @@ ASSERTS = _any(
     r"|know|formula|rule|propert|written|decompos"
 )
 SOLVES = _any(r"solv|solution|root|holds? (?:only|if|when|for)|if\b|when")
-NEW_CASE = _any(
-    r"if\b|when\b|case|instead|suppos|let\b|defin|consider|assum|example|another|alternativ|other\b"
-    r"|similar|likewise|ignor|drop|omit|discard|neglect|up to|constant|scal|normali[sz]|approxim"
-    r"|new\b|add(?:ing)?\b|modif|replac|averag|convenien|updat|for (?:an?|the)\b"
-    r"|choos|chang|negat|minimi|maximi"
-)
 POSES = _any(
     r"if\b|when|solv|set(?:ting)?\b|suppos|assum|such that|so that|constrain|condition|equat|satisf"
     r"|requir|want|need|must|impos|subject to|fixed point|root|zero|find\b|let\b|defin"
     r"|match|model|solution|boundar|intersect"
 )
-DROPS = _any(r"constant|ignor|drop|omit|discard|neglect|up to|proportional|irrelevant|absorb")
-APPROXIMATES = _any(
-    r"small|large|approx|taylor|stirling|(?:first|second).order|asympt|roughly|near\b|negligib"
-    r"|in the limit"
-)
-CITES = _any(
-    r"since|because|due to|fact\b|propert|constraint|recall|assum|if\b|when\b|under\b|case\b"
-    r"|for an?\b|by (?:its|their)|(?<=, )(?:so|hence)\b"
-)
 # A property that ties the unknowns together, or a change in what they stand for.
 RESTRICTS = _any(
     r"orthonormal|perpendicular|(?:are|is) orthogonal|unit (?:vector|circle|sphere|length|norm)"
-    r"|commute|uncorrelated|cent(?:e?red)|standardi[sz]ed|balanced|fair\b|modulo|vanish"
+    r"|(?:anti.?)?commut|uncorrelated|cent(?:e?red)|standardi[sz]ed|balanced|fair\b|modulo|vanish"
     r"|(?:same|equal) (?:\w+ )?(?:size|variance|prior|probabilit|length|weight)|are equal"
     r"|(?:sums?|adds?) (?:up )?to|steady.state|equilibrium|by symmetry|renam|relabel"
+    r"|the same|(?:is|are) (?:one|zero)|defining"
     r"|symmetric a(?:bout|round)|replacing \S+ (?:by|with)"
 )
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
-MEANS = _any(r"means?\b|averages?\b")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
 DENIES = _any(
     r"(?:not|never)\b|n't|wrong|mistake|false\b|incorrect|fallac|tempt|na[iï]ve|erroneous|contradict"
-    r"|spot the|whether|disprove"
+    r"|spot the|is it true|whether|disprove"
 )
-SUPPOSES = re.compile(
-    r"\b(?:if|when|whenever|for|at|unless|whether|case)\b[^,.]{0,25}\Z", re.IGNORECASE
+# How a sentence puts a condition: for good, for itself alone, or as one of several.
+STATES = re.compile(
+    r"\b(?:[Ll]et|[Aa]ssum\w+|[Ss]uppos\w+|[Ww]here|[Ww]ith|[Hh]ere|[Gg]iven|For)\b"
 )
-
+SUPPOSES = _any(r"(?:if|when|whenever|for|since|because)\b")
+EITHER = _any(r"(?:either|or|unless|otherwise|case)\b")
+MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b")
+STATIONARY = _any(r"deriv|gradient|score|stationar|maxim|minim")
+DEPENDS = re.compile(
+    r"(?<!not )(?<!n't )\b(?:depend(?:s|ing)?\b|function of"
+    r"|(?:var(?:y|ies)|changes?) with|computed from)"
+)
+# What is said of a symbol just after it, and just before.
+PREDICATE = re.compile(
+    r"\s*(?:is|are|be|has|have|satisf\w+|lies?|takes?|must|can|may|equals?)\b[^,.;:]*"
+)
+EPITHET = re.compile(r"[\w-]+ (?:matri\w+|vectors?|functions?|variables?|numbers?|angles?)\s*\Z")
 _PROPERTY = r"(?:symmetric|invertible|orthogonal|idempotent|positive[ -]definite|random|positive)"
 _KIND = (
     rf"(?:(?:{_PROPERTY},? (?:and )?)*"
     r"(?:matrix|matrices|vectors?|variables?|function|density|constants?)"
     rf"|{_PROPERTY})\b"
 )
-KIND_BEFORE = re.compile(rf"\b{_KIND}\s*\Z")
+KIND_BEFORE = re.compile(rf"(?<![\w-])(?<!skew ){_KIND}\s*\Z")
+OF_SOMETHING = re.compile(r"\b(?:of|at)\s*\Z")
 KIND_AFTER = re.compile(
-    rf"\s*(?:be|is|are)\s+(?:(?:an?|the)\s+(?:(?!{_PROPERTY})\w+\s+)?)?({_KIND})(?! of)"
+    rf"\s*(?:be|is|are)\s+(?:(?:an?|the|both)\s+)?(?:(?!{_PROPERTY}|not|skew)\w+\s+)?"
+    rf"({_KIND})(?! of| or)"
 )
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\[A-Za-z]+|[][*_{}]")
 

@@ -137,7 +137,8 @@ class Reader:
 def kind_of(statement: Statement) -> str:
     """What the words beside an inline formula call it, as in "the matrix $A$"."""
     before = cues.KIND_BEFORE.search(statement.sentence[-60:])
-    after = cues.KIND_AFTER.match(statement.following)
+    is_subject = not cues.OF_SOMETHING.search(statement.sentence[-12:])
+    after = cues.KIND_AFTER.match(statement.following) if is_subject else None
     return f"{before[0] if before else ''} {after[1] if after else ''}".strip()
 
 

@@ -154,6 +154,9 @@ def _pieces(text: Text) -> Iterator[Chain]:
             continue
         if piece.signs or piece.members[0]:
             yield piece
+        elif (piece.join, kind) == ("comma", "gap"):
+            piece = Chain("comma", [])
+            continue
         elif kind in ("gap", "comma", "row", "remark") and piece.join not in ("gap", "comma"):
             indents = kind == "gap" and piece.join == "row"
             kind, remark = ("indent" if indents else piece.join), kind == "remark"

@@ -10,6 +10,7 @@ from symbolic_nll.notes.reading.passages import Passage
 from symbolic_nll.notes.reading.rows import Chain, chains
 from symbolic_nll.notes.reading.text import Text
 
+_LISTING = re.compile(r"\s*(?:,|,?\s*and(?: the \w+)?)\s*")
 _LONGEST_LEAD = 600  # characters of prose that bear on a formula
 
 
@@ -26,6 +27,7 @@ class Statement:
     rows: int = 0  # how many statements its formula holds, if the last gives the value of a name
     earlier: str = ""  # the part of its sentence that led up to the display before it
     leads_on: bool = False  # an arrow in its formula draws a consequence
+    remarks: str = ""  # the words within its formula
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
 
     @property
@@ -61,8 +63,18 @@ def sections(passages: Sequence[Passage]) -> list[Section]:
             case "broken":
                 outline.sections[-1].items.append(Mark("broken", passage.text.strip()))
             case _:
-                outline.formula(passage, block, passages[block + 1].text.string[:120])
+                outline.formula(passage, block, _following(passages, block))
     return outline.sections
+
+
+def _following(passages: Sequence[Passage], block: int) -> str:
+    """The words after a formula. In "$A$ and $B$ are invertible" they are the same for both."""
+    for prose, formula in zip(
+        passages[block + 1 : block + 12 : 2], passages[block + 2 : block + 13 : 2], strict=False
+    ):
+        if formula.kind != "inline" or not _LISTING.fullmatch(prose.text.string[:40]):
+            return prose.text.string[:120]
+    return passages[block + 1].text.string[:120]
 
 
 class _Outline:
@@ -121,6 +133,9 @@ class _Outline:
         items = self.sections[-1].items
         place = len(items) if self._explained is None else self._explained
         arrow = any(chain.join == "implies" for chain in found)
+        remarks = " ".join(
+            re.findall(r"\\(?:(?:inter)?text\w*|mbox)\s*\{([^{}]* [^{}]*)\}", passage.text.string)
+        )
         solved = bool(found) and not re.search(r"[-+]|^\d", found[-1].members[0].string)
         context = Statement(
             Chain(""),
@@ -138,7 +153,13 @@ class _Outline:
         if self._explained is not None and found:
             found[0].join = "where"
         items[place:place] = [
-            replace(context, chain=chain, leads_on=arrow, ignored=_exempt(chain, ignored, whole))
+            replace(
+                context,
+                chain=chain,
+                leads_on=arrow,
+                remarks=remarks,
+                ignored=_exempt(chain, ignored, whole),
+            )
             for chain in found
         ]
         self._ignoring &= not whole

@@ -2,8 +2,17 @@
 
 from fractions import Fraction
 
-from symbolic_nll.syntax.grammar import calculus, ellipses, operators, statements, sums, symbols
+from symbolic_nll.syntax.grammar import (
+    applications,
+    calculus,
+    ellipses,
+    operators,
+    statements,
+    sums,
+    symbols,
+)
 from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.grammar.lookahead import BRACKETS, FENCES, starts_factor
 from symbolic_nll.syntax.tokens import Token, is_latex
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -24,20 +33,6 @@ from symbolic_nll.syntax.tree import (
 )
 
 MAX_DIGITS = 1000
-_BRACKETS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
-_FENCES = {
-    "|": ("abs", "|", "|)"),
-    "(|": ("abs", "|)", "|"),
-    "‖": ("norm", "‖", "‖)"),
-    "(‖": ("norm", "‖)", "‖"),
-    "⌊": ("floor", "⌋"),
-    "⌈": ("ceil", "⌉"),
-    "⟨": ("inner", "⟩"),
-}
-OPENERS = tuple(_BRACKETS)
-_STARTS = {"number", "name", "style", "frac", "binom", "sqrt", "begin", "brace", "differential"}
-_STARTS |= {*_BRACKETS, *_FENCES, "function", "sum", "prod", "int", "lim", "arg", "argmin"}
-_STARTS |= {"argmax", "underset", "nabla", "partial"}
 
 
 def expression(c: Cursor) -> Node:
@@ -116,37 +111,25 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
         elif starts_factor(c):
             if c.kind() == "number" == c.kind(-1) and isinstance(run[-1], Number):
                 c.fail("two numbers stand side by side", c.token)
+            start = c.token
             run.append(factor(c))
+            if start.kind == "frac" and _is_mixed(run) and c.flips(start.start, "a mixed number"):
+                run = [Add((*run,))]
         else:
             break
     c.depth = depth
     return Call("dot", (*dotted, _joined(run))) if dotted else _joined(run)
 
 
+def _is_mixed(run: list[Node]) -> bool:
+    match run:
+        case [Number(), Div(Number(top), Number(bottom))]:
+            return top < bottom
+    return False
+
+
 def _joined(factors: list[Node]) -> Node:
     return factors[0] if len(factors) == 1 else Mul(tuple(factors))
-
-
-def starts_factor(c: Cursor) -> bool:
-    kind = c.kind()
-    if kind not in _STARTS or kind in c.closers:
-        return False
-    if "dx" in c.closers and calculus.at_differential(c):
-        return False
-    return kind not in ("|", "‖") or (c.kind(1) != "_" and _bar_opens(c))
-
-
-def _bar_opens(c: Cursor) -> bool:
-    """Whether a bar after an operand has a partner; in `p(y|x)` it has none."""
-    bar, depth = c.kind(), 0
-    for ahead in range(1, len(c.tokens) - c.position):
-        kind = c.kind(ahead)
-        depth += (kind in _BRACKETS) - (kind in _BRACKETS.values())
-        if depth < 0 or (depth == 0 and kind in ("=", ",", "&", "row", "mid", "sim")):
-            break
-        if depth == 0 and kind == bar and ahead > 1:
-            return True
-    return False
 
 
 def factor(c: Cursor) -> Node:
@@ -262,14 +245,14 @@ def _primary(c: Cursor) -> Node:
     kind = c.kind()
     if kind == "number" and c.kind(1) == "_" and c.token.text in ("0", "1"):
         c.tokens[c.position] = c.token._replace(kind="name", text=rf"\mathbf{{{c.token.text}}}")
-        return symbols.named(c)
+        return applications.named(c)
     if kind == "number":
         return _number(c, c.advance())
     if kind in ("name", "style", "differential"):
-        return symbols.named(c)
-    if kind in _BRACKETS:
+        return applications.named(c)
+    if kind in BRACKETS:
         return group(c)
-    if kind in _FENCES:
+    if kind in FENCES:
         return _fenced(c)
     if kind == "frac":
         return calculus.derivative(c) or _two_arguments(c, c.advance())
@@ -279,12 +262,7 @@ def _primary(c: Cursor) -> Node:
         degree = group(c) if c.kind() == "[" else None
         radicand = argument(c, one_digit=is_latex(c.text))
         return call("root", radicand, degree) if degree else call("sqrt", radicand)
-    if c.accept("brace"):
-        node = argument(c)
-        if c.accept("_", "^"):
-            skip_argument(c)
-        return node
-    return statements.environment(c) if kind == "begin" else operators.operator(c)
+    return statements.environment(c) if kind == "begin" else _operator(c)
 
 
 def _number(c: Cursor, token: Token) -> Number:
@@ -300,16 +278,9 @@ def _two_arguments(c: Cursor, command: Token) -> Node:
     return Div(top, bottom) if command.kind == "frac" else call("binomial", top, bottom)
 
 
-def skip_argument(c: Cursor) -> None:
-    depth = int(c.advance().kind == "{")
-    while depth:
-        kind = c.advance().kind
-        depth += (kind == "{") - (kind == "}")
-
-
 def group(c: Cursor) -> Node:
     opener = c.advance()
-    closer = _BRACKETS[opener.kind]
+    closer = BRACKETS[opener.kind]
     if opener.kind == "\\{" and c.kind() == "begin":
         rows = statements.environment(c, as_cases=True)
         c.accept(closer)
@@ -333,7 +304,7 @@ def group(c: Cursor) -> Node:
 
 def _fenced(c: Cursor) -> Node:
     opener = c.advance()
-    name, *closers = _FENCES[opener.kind]
+    name, *closers = FENCES[opener.kind]
     # After \lvert a plain bar opens an inner absolute value.
     with c.within(*closers[: 1 if opener.kind[0] == "(" and _has(c, closers[0]) else 2]):
         members = [expression(c)]
@@ -351,3 +322,23 @@ def _fenced(c: Cursor) -> Node:
 
 def _has(c: Cursor, kind: str) -> bool:
     return any(c.tokens[i].kind == kind for i in range(c.position, len(c.tokens)))
+
+
+def _operator(c: Cursor) -> Node:
+    if c.kind() in ("arg", "argmin", "argmax", "underset") or (
+        c.token.text in ("min", "max") and c.kind(1) == "_"
+    ):
+        return operators.optimum(c)
+    if c.kind() == "function":
+        return operators.function(c, c.advance().text)
+    if c.kind() in ("sum", "prod"):
+        return sums.sum_or_product(c)
+    if c.kind() == "int":
+        return calculus.integral(c)
+    return calculus.limit(c) if c.accept("lim") else calculus.gradient(c)
+
+
+class Parser(Cursor):
+    condition, expression, signed_product = statements.condition, expression, signed_product
+    product, signed_factor, factor, postfix = product, signed_factor, factor, postfix
+    exponent, argument, group = exponent, argument, group

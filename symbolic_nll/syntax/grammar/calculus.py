@@ -1,7 +1,8 @@
 """Integrals, derivatives and limits."""
 
-from symbolic_nll.syntax.grammar import arithmetic, operators, symbols
-from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.grammar import operators, symbols
+from symbolic_nll.syntax.grammar.cursor import MAX_ORDER, Cursor
+from symbolic_nll.syntax.grammar.lookahead import at_differential, skip_argument, starts_factor
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
@@ -21,8 +22,6 @@ from symbolic_nll.syntax.tree import (
     multiply,
 )
 
-MAX_ORDER = 8
-
 
 def limit(c: Cursor) -> Node:
     c.expect("_")
@@ -40,9 +39,9 @@ def limit(c: Cursor) -> Node:
         if script[0] == "^" and mark[1] in ("+", "-") and mark[2] == "}" and not side:
             side = (Neg(ONE) if mark[1] == "+" else ONE,)  # from above is towards the left
             del c.tokens[c.position + ahead : c.position + ahead + 2 + 2 * (script[1] == "{")]
-    point = arithmetic.expression(c)
+    point = c.expression()
     c.expect("}")
-    return Bind("lim", variable, (point, *side), arithmetic.product(c))
+    return Bind("lim", variable, (point, *side), c.product())
 
 
 def gradient(c: Cursor) -> Node:
@@ -55,10 +54,6 @@ def gradient(c: Cursor) -> Node:
     if len(below) != 1 or order not in (None, TWO):
         c.fail("a derivative needs one variable as its subscript", mark)
     return Derivative(Derivative(body, below[0]) if order else body, below[0])
-
-
-def at_differential(c: Cursor) -> bool:
-    return c.kind() == "differential" or (c.token.text == "d" and c.kind(1) in ("name", "style"))
 
 
 def integral(c: Cursor) -> Node:
@@ -75,16 +70,16 @@ def integral(c: Cursor) -> Node:
         c.position += 3
         variable = symbols.bare(c)
         c.advance()
-        return Bind("int", variable, domain, Div(ONE, arithmetic.argument(c)))
+        return Bind("int", variable, domain, Div(ONE, c.argument()))
     with c.within(*c.closers, "dx"):
         leading = at_differential(c)
-        body = ONE if leading else arithmetic.expression(c)
+        body = ONE if leading else c.expression()
         if not at_differential(c):
             c.fail("this integral has no differential such as dx", token)
     c.advance()
     if c.kind() in ("(", "["):
         # The limits of d(2u) are read as those of u.
-        inner = arithmetic.group(c)
+        inner = c.group()
         names = [n for n in sorted(free_names(inner) & free_names(body)) if n in tuple("tuvwxyz")]
         if len(names) != 1:
             c.fail("cannot tell the variable of this integral", token)
@@ -93,8 +88,8 @@ def integral(c: Cursor) -> Node:
     variable = symbols.scripted(c, symbols.bare(c))
     if c.kind() == "^":
         c.fail("write the variable of this integral as one letter", token)
-    if leading and arithmetic.starts_factor(c) and not ("dx" in c.closers and at_differential(c)):
-        body = arithmetic.product(c)
+    if leading and starts_factor(c) and not ("dx" in c.closers and at_differential(c)):
+        body = c.product()
     return Bind("int", variable, domain, body)
 
 
@@ -104,7 +99,7 @@ def derivative(c: Cursor) -> Node | None:
     if c.kind(1) != "{" or not _is_d(c, start + 2):
         return None
     c.advance()
-    arithmetic.skip_argument(c)
+    skip_argument(c)
     if (
         c.kind() != "{"
         or not _is_d(c, c.position + 1)
@@ -113,17 +108,17 @@ def derivative(c: Cursor) -> Node | None:
         c.position = start
         return None
     c.position = start + 3
-    order = arithmetic.argument(c) if c.accept("^") else ONE
+    order = c.argument() if c.accept("^") else ONE
     if not isinstance(order, Number) or order.value not in range(1, MAX_ORDER + 1):
         c.fail(f"the order of a derivative is a number from 1 to {MAX_ORDER}", c.tokens[start])
     with c.within("}"):
-        body = None if c.kind() == "}" else arithmetic.expression(c)
+        body = None if c.kind() == "}" else c.expression()
         c.expect("}")
         c.expect("{")
         variables = []
         while _is_d(c, c.position):
             c.advance()
-            variables.append(arithmetic.factor(c))
+            variables.append(c.factor())
         c.expect("}")
     if len(variables) < order.value:
         variables = [each for variable in variables for each in _repeated(variable)]
@@ -150,21 +145,21 @@ def _operand(c: Cursor) -> Node:
     """What a derivative acts on: the rest of the term, unless a square bracket holds it."""
     offset = c.token.start
     if c.kind() == "[":
-        held = arithmetic.factor(c)
-        more = c.kind() in ("cdot", "times") or arithmetic.starts_factor(c)
+        held = c.factor()
+        more = c.kind() in ("cdot", "times") or starts_factor(c)
         if not (more and c.flips(offset, "what is differentiated")):
             return held
         c.accept("cdot", "times")
-        return multiply((held, arithmetic.product(c)))
+        return multiply((held, c.product()))
     start = c.position
-    term = arithmetic.signed_product(c)
+    term = c.signed_product()
     if c.kind() in ("+", "-") and c.flips(offset, "what is differentiated", settled=True):
         c.position = start
-        return arithmetic.expression(c)
+        return c.expression()
     dotted = isinstance(term, Call) and term.name == "dot"
     if (dotted or isinstance(term, Mul)) and c.flips(
         offset + 1, "what is differentiated", settled=not dotted
     ):
         c.position = start
-        return arithmetic.factor(c)
+        return c.factor()
     return term

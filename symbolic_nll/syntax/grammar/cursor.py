@@ -1,5 +1,6 @@
 """The parser's place in the tokens, and its record of what was ambiguous."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,8 +9,10 @@ from typing import NoReturn
 from symbolic_nll.errors import ParseError
 from symbolic_nll.syntax.idioms import regrouped
 from symbolic_nll.syntax.tokens import Token, tokenize
+from symbolic_nll.syntax.tree import Node, Symbol
 
 MAX_NESTING = 50
+MAX_ORDER = 8  # of a derivative
 _LEANING = {"f", "g", "h", "E", r"\Gamma", r"\Phi", r"\sigma", r"\psi"}
 
 
@@ -33,6 +36,7 @@ class Notation:
     called: set[str] = field(default_factory=set)  # seen as `f(x)`
     quantities: set[str] = field(default_factory=set)  # seen standing alone
     words: set[str] = field(default_factory=set)  # runs of letters that are one name
+    scalars: set[str] = field(default_factory=set)  # factors, whatever else is seen
 
     def update(self, other: "Notation") -> None:
         self.defined |= other.defined
@@ -42,23 +46,59 @@ class Notation:
 
     def is_function(self, key: str, *, bare_argument: bool) -> bool:
         name, called = key.removesuffix("_"), bare_argument or key in self.called
+        if key in self.scalars:
+            return False
         if key in self.defined or (called and name in ("f", "g", "h")):
             return True
         leans = name in _LEANING or name.startswith((r"\mathrm", r"\mathcal", r"\mathbb"))
         return key not in self.quantities and (called or leans)
 
 
-class Cursor:
+class Cursor(ABC):
+    """Its abstract methods are the ways back into the grammar, which `arithmetic` supplies."""
+
     def __init__(self, text: str, notation: Notation, flipped: frozenset[Choice]) -> None:
         self.text, self.notation, self.flipped = text, notation, flipped
         self.code = "*" in text  # whoever writes a*b means one name by `rate`
         self.seen = Notation()
         self.choices: dict[Choice, None] = {}
-        self.guesses: list[tuple[str, bool, bool]] = []  # key, bare argument, taken as a function
+        self.guesses: list[
+            tuple[Symbol, bool, bool]
+        ] = []  # name, bare argument, taken as a function
         self.letter_runs: set[str] = set()
-        self.tokens = regrouped(tokenize(text, self._is_name))
+        self.tokens = regrouped(tokenize(text, self._is_name, self.flips))
         self.position = self.depth = 0
         self.closers: tuple[str, ...] = ()  # what ends the innermost bracket, bar or integrand
+
+    @abstractmethod
+    def condition(self) -> Node: ...
+
+    @abstractmethod
+    def expression(self) -> Node: ...
+
+    @abstractmethod
+    def signed_product(self) -> Node: ...
+
+    @abstractmethod
+    def product(self, index: Node | None = None, stop: int = -1) -> Node: ...
+
+    @abstractmethod
+    def signed_factor(self) -> Node: ...
+
+    @abstractmethod
+    def factor(self) -> Node: ...
+
+    @abstractmethod
+    def postfix(self, node: Node) -> Node: ...
+
+    @abstractmethod
+    def exponent(self) -> Node: ...
+
+    @abstractmethod
+    def argument(self, *, one_digit: bool = False) -> Node: ...
+
+    @abstractmethod
+    def group(self) -> Node: ...
 
     def _is_name(self, word: str, offset: int) -> bool:
         subscript = self.text[offset - 1 : offset] == "_" and len(word) > 2

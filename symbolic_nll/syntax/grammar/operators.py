@@ -1,11 +1,13 @@
 """What acts on the text to its right: functions and optima, and the way in to the rest."""
 
 from symbolic_nll.syntax.functions import FUNCTIONS
-from symbolic_nll.syntax.grammar import arithmetic, calculus, statements, sums, symbols
-from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.grammar import statements, symbols
+from symbolic_nll.syntax.grammar.cursor import MAX_ORDER, Cursor
+from symbolic_nll.syntax.grammar.lookahead import starts_factor
 from symbolic_nll.syntax.tree import (
     MOMENTS,
     ONE,
+    Add,
     Bind,
     Call,
     Derivative,
@@ -23,21 +25,8 @@ from symbolic_nll.syntax.tree import (
 )
 
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "sinh": "asinh"}
+_PLAIN = ("name", "style", "sqrt")
 _SCALES = (Symbol(r"\sigma"), Symbol(r"\tau"))
-
-
-def operator(c: Cursor) -> Node:
-    if c.kind() in ("arg", "argmin", "argmax", "underset") or (
-        c.token.text in ("min", "max") and c.kind(1) == "_"
-    ):
-        return _optimum(c)
-    if c.kind() == "function":
-        return function(c, c.advance().text)
-    if c.kind() in ("sum", "prod"):
-        return sums.sum_or_product(c)
-    if c.kind() == "int":
-        return calculus.integral(c)
-    return calculus.limit(c) if c.accept("lim") else calculus.gradient(c)
 
 
 def function(c: Cursor, name: str) -> Node:
@@ -46,14 +35,16 @@ def function(c: Cursor, name: str) -> Node:
     below: tuple[Node, ...] = ()
     while c.kind() in ("^", "_"):
         if c.advance().kind == "^":
-            power = arithmetic.exponent(c)
+            power = c.exponent()
         else:
             below = symbols.subscript(c)
     if power == Neg(ONE):
         if name not in _INVERSES:
             c.fail(f"the inverse of {name} is not supported", token)
         name, power = _INVERSES[name], None
-    bracket = c.kind() in ("(", "[", "\\{") or (c.kind() == "{" and name != "log")
+    # Braces do not show on the page, so \sin{2}x may be sin 2x.
+    braced = c.kind() == "{" and name not in ("log", "sin", "cos", "tan")
+    bracket = braced or c.kind() in ("(", "[", "\\{")
     members, separators = symbols.arguments(c) if bracket else ([_bare_argument(c, name)], "")
     if name in MOMENTS and "|" in separators:
         members = [Call("given", tuple(members))]
@@ -63,7 +54,12 @@ def function(c: Cursor, name: str) -> Node:
         # log(1-p)^n and log(n-k)! are mostly meant inside the logarithm, and log(x)^2 outside.
         inside = c.kind() == "!" or (not isinstance(members[0], Symbol) and not c.code)
         if c.token.text != "**" and inside != c.flips(c.token.start, "what log applies to"):
-            members = [arithmetic.postfix(c, members[0])]
+            members = [c.postfix(members[0])]
+    if bracket and name == "E" and c.tokens[c.position - 1].kind == ")" and c.kind() == "^":
+        # Books write E(X - m)^2 for the mean of the square, and E(X)^2 for the square of the mean.
+        inside = isinstance(members[0], Add) and not c.code
+        if inside != c.flips(c.token.start, "what the power applies to"):
+            members = [c.postfix(members[0])]
     if below and name not in ("log", *MOMENTS):
         c.fail(f"{name} takes no subscript", token)
     members += below
@@ -77,27 +73,29 @@ def function(c: Cursor, name: str) -> Node:
 def _bare_argument(c: Cursor, name: str) -> Node:
     r"""`\log 2\pi\sigma^2` takes the run of plain factors; a fraction or bracket ends it."""
     start, closed = c.token.start, c.kind() in ("frac", "{", "|", "(|", "binom")
-    run = [arithmetic.signed_factor(c)]
-    if continues(c):
-        plain = not closed and not c.token.spaced and c.kind() in ("name", "style", "sqrt")
-        widest = c.flips(start, f"what {name} applies to")
-        while continues(c) and (plain != widest):
-            run.append(arithmetic.factor(c))
-            if plain and (c.token.spaced or c.kind() not in ("name", "style", "sqrt")):
-                break
+    run = [c.signed_factor()]
+    plain = not closed and not c.token.spaced and c.kind() in _PLAIN
+    while plain and not c.token.spaced and c.kind() in _PLAIN and starts_factor(c):
+        if len(run) == 1 and c.flips(start, f"what {name} applies to"):
+            break
+        run.append(c.factor())
+    # It may also take all the rest of the term, though seldom another function such as itself.
+    joined = c.kind() in ("cdot", "times")
+    doubted = joined or c.kind() in ("sum", "prod", "int") or c.token.text in (name, "sin", "cos")
+    if (joined or starts_factor(c)) and c.flips(
+        start + 1, f"what {name} applies to", settled=doubted
+    ):
+        c.position += joined
+        run.append(c.product())
     node = run[0] if len(run) == 1 else Mul(tuple(run))
     slash = c.kind() == "/" and c.kind(1) != "function"
     if slash and c.flips(c.token.start, f"what {name} applies to"):
         c.advance()
-        return Div(node, arithmetic.factor(c))
+        return Div(node, c.factor())
     return node
 
 
-def continues(c: Cursor) -> bool:
-    return c.kind() not in ("function", "sum", "prod", "int") and arithmetic.starts_factor(c)
-
-
-def _optimum(c: Cursor) -> Node:
+def optimum(c: Cursor) -> Node:
     token, kind = c.token, "arg" * c.accept("arg")
     below = symbols.subscript(c) if c.accept("underset") else ()
     kind += "arg" * c.accept("arg")
@@ -122,18 +120,18 @@ def _optimum(c: Cursor) -> Node:
     if not all(isinstance(variable, Symbol | Pow) for variable in variables):
         c.fail(f"cannot find the variable of {kind}", token)
     variable = variables[0] if len(variables) == 1 else Call("tuple", tuple(variables))
-    return Bind(kind, variable, tuple(conditions), arithmetic.expression(c))
+    return Bind(kind, variable, tuple(conditions), c.expression())
 
 
 def limits(c: Cursor) -> tuple[list[Node], Node | None]:
     below, above = [], None
     while c.kind() in ("_", "^"):
         if c.advance().kind == "^":
-            above = arithmetic.exponent(c)
+            above = c.exponent()
         elif c.kind() == "{":
             below = symbols.arguments(c)[0]
         else:
-            below = [arithmetic.argument(c)]
+            below = [c.argument()]
     return below, above
 
 
@@ -146,7 +144,7 @@ def plain_form(c: Cursor, form: str) -> Node:
             return Bind(form, variable, (low, high), first)
         case "diff", [variable_of]:
             return Derivative(first, variable_of)
-        case "diff", [variable_of, Number(times)] if times in range(calculus.MAX_ORDER + 1):
+        case "diff", [variable_of, Number(times)] if times in range(MAX_ORDER + 1):
             for _ in range(int(times)):
                 first = Derivative(first, variable_of)
             return first

@@ -1,24 +1,40 @@
 """Relations, sets, conditions, and the environments that hold rows."""
 
-from symbolic_nll.syntax.grammar import arithmetic, symbols
+from dataclasses import replace
+
+from symbolic_nll.syntax.grammar import symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.grammar.lookahead import (
+    skip_argument,
+)
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
     ONE,
     ZERO,
+    Add,
     Call,
     Mul,
     Neg,
     Node,
+    Number,
     Relation,
     Symbol,
     call,
+    free_names,
+    is_plain,
+    number,
     parts,
+    slot_names,
+    subjects,
+    subtract,
+    walk,
 )
 
 RELATIONS = (*COMPARISONS, "in", "notin", "sim", "approx", "propto", "perp", "succ", "succeq")
 OTHERWISE = Symbol(r"\mathrm{otherwise}")
+_OTHER_SENSES = ("d", "D", "mathcalD", "mathcalL", "law", "dist", "c", "+", "+c", "+C")
 _DEFINITE = {"succ": "positive definite", "succeq": "positive semidefinite"}
 _NUMBER_SETS = {
     r"\mathbb{R}": "R",
@@ -31,18 +47,66 @@ _NUMBER_SETS = {
 
 
 def statement(c: Cursor) -> Node:
-    """A whole formula: an expression, or relations parted by commas."""
-    while c.accept("for"):  # for all i: ...
-        if c.kind(1) in (":", ","):
-            c.position += 2
+    """A whole formula: an expression, or relations parted by commas, with any guards."""
+    leading: list[Node] = []
+    if c.accept("for"):  # for all x > 0: ...
+        while c.accept("for"):
+            pass
+        ends = (":",) if any(token.kind == ":" for token in c.tokens) else ()
+        leading = _clauses(c, more=bool(ends))
+        c.expect(*ends or (",",))
+    members, riders = _clauses(c), list[Node]()
+    while not _only_punctuation(c):
+        c.accept(",", ";")
+        c.expect("for", "if")
+        while c.accept("for"):
+            pass
+        riders += _clauses(c)
+    if not (riders or leading):
+        return _with_trailing_conditions(c, members)
+    guard = (part for group in (leading, riders) for part in _shared(group))
+    return call("for", _joined(_shared(members)), *guard)
+
+
+def _clauses(c: Cursor, *, more: bool = True) -> list[Node]:
     members = [_clause(c)]
-    while c.kind() in (",", ";", "for") and not _only_punctuation(c):
-        while c.accept(",", ";", "for"):
+    while more and c.kind() in (",", ";") and c.kind(1) not in ("for", "if"):
+        if _only_punctuation(c):
+            break
+        while c.accept(",", ";"):
             pass
         members.append(_clause(c))
-    if not _only_punctuation(c):
-        c.unexpected()
-    return _shared(members)
+    return members
+
+
+def _joined(members: list[Node]) -> Node:
+    return members[0] if len(members) == 1 else Call("and", tuple(members))
+
+
+def _with_trailing_conditions(c: Cursor, members: list[Node]) -> Node:
+    """In `f(x) = 2x, 0 < x < 1` the condition says where the statement holds."""
+    first, *rest = stated = _shared(members)
+    if not rest or not isinstance(members[0], Relation | Call):
+        return _joined(stated)
+    places = slot_names(first)
+    guard = [each for each in rest if any(is_plain(s) and s.name in places for s in subjects(each))]
+    rest = [each for each in rest if each not in guard]
+    guarded = call("for", first, *guard) if guard else first
+    conditions = all(
+        subjects(each) or (_is_value(each) and c.flips(0, "what the comma joins")) for each in rest
+    )
+    is_a_bound = subjects(first) and all(map(_is_simple, walk(first)))
+    if rest and conditions and not is_a_bound:
+        return call("where", guarded, *rest)
+    return _joined([guarded, *rest])
+
+
+def _is_simple(node: Node) -> bool:
+    return isinstance(node, Symbol | Number | Neg | Relation | Call)
+
+
+def _is_value(node: Node) -> bool:
+    return isinstance(node, Relation) and node.op == "=" and isinstance(node.left, Symbol)
 
 
 def _only_punctuation(c: Cursor) -> bool:
@@ -54,31 +118,48 @@ def _only_punctuation(c: Cursor) -> bool:
 
 def _clause(c: Cursor) -> Node:
     node = condition(c)
-    if isinstance(node, Symbol) and c.accept("|", "mid"):  # y | x ~ ... is kept as a law of y
-        while not c.accept("sim"):
-            c.advance()
-        return Relation("sim", node, arithmetic.expression(c))
-    listing = c.kind() == "," and "dots" in (c.kind(1), c.kind(3), c.kind(5))
+    if isinstance(node, Symbol) and c.accept("|", "mid"):  # y | x ~ ...
+        given = [_given(c)]
+        while c.accept(","):
+            given.append(_given(c))
+        c.expect("sim")
+        return Relation("sim", call("given", node, *given), c.expression())
+    listing = any(
+        c.kind(end) == "dots" and all(c.kind(i) == "," for i in range(0, end, 2))
+        for end in (1, 3, 5)
+    )
     if listing and isinstance(node, Relation) and node.op == "=":
         return Relation("in", node.left, _listed_set(c, node.right))
     return node
 
 
-def _shared(members: list[Node]) -> Node:
-    """`a, b > 0` says it of both. A bare name at the end, as in `for i`, says nothing."""
+def _given(c: Cursor) -> Node:
+    name = c.expression()
+    return Relation("=", name, c.expression()) if c.accept("=") else name
+
+
+def _shared(members: list[Node]) -> list[Node]:
+    """`a, b > 0` and `0 < a, b < 1` say it of both."""
     stated: list[Node] = []
     waiting: list[Node] = []
     for member in members:
-        if isinstance(member, Relation):
-            stated += [Relation(member.op, each, member.right) for each in (*waiting, member.left)]
-            waiting = []
-        elif isinstance(member, Symbol):
+        if isinstance(member, Symbol):
             waiting.append(member)
-        else:
+            continue
+        if not isinstance(member, Relation):
             stated += [*waiting, member]
-            waiting = []
-    stated = stated or waiting
-    return stated[0] if len(stated) == 1 else Call("and", tuple(stated))
+        else:
+            match stated[-1:]:
+                case [Relation("<" | "<=", low, Symbol() as name) as opened] if (
+                    not free_names(low)
+                    and member.op in ("<", "<=")
+                    and isinstance(member.left, Symbol)
+                ):
+                    stated += [replace(opened, right=each) for each in (*waiting, member.left)]
+                    waiting.append(name)
+            stated += [replace(member, left=each) for each in (*waiting, member.left)]
+        waiting = []
+    return stated + waiting
 
 
 def condition(c: Cursor) -> Node:
@@ -96,17 +177,21 @@ def condition(c: Cursor) -> Node:
 
 
 def _chain(c: Cursor) -> Node:
-    left, links = arithmetic.expression(c), []
+    left, links = c.expression(), []
     while op := _relation(c):
         right = _set(c) if op in ("in", "notin") else None
         if op == "=" and c.kind() == "pm":
             op, right = "in", Call("set", _signed(c))
         if op == "propto" and c.accept("_"):
             variable = symbols.subscript(c)
-            right = call("given", arithmetic.expression(c), *variable)
-        right = right or arithmetic.expression(c)
+            right = call("given", c.expression(), *variable)
+        right = right or c.expression()
         if op in _DEFINITE:
-            links.append(Relation("is", left, Symbol(_DEFINITE[op])))
+            zero = right in (ZERO, Symbol(r"\mathbf{0}"))
+            gap = left if zero else subtract(left, right)
+            links.append(Relation("is", gap, Symbol(_DEFINITE[op])))
+        elif op == "iid":
+            links += [Relation("sim", left, right), Relation("is", call("tuple", left), Symbol(op))]
         else:
             links.append(Relation(op, left, right))
         left = right
@@ -115,46 +200,51 @@ def _chain(c: Cursor) -> Node:
 
 def _relation(c: Cursor) -> str:
     r"""The next relation sign, with any remark over it or braces around it."""
+    start, remark = c.position, ""
     if c.accept("overset"):
-        arithmetic.skip_argument(c)
+        skip_argument(c)
+        remark = "".join(letter_of(t.text) for t in c.tokens[start + 1 : c.position]).replace(
+            ".", ""
+        )
+        if remark in _OTHER_SENSES:
+            c.fail("equality in this sense is not supported", c.tokens[start])
     if c.kind() == "{" and c.kind(1) in RELATIONS and c.kind(2) == "}":
         c.position += 3
-        return c.kind(-2)
-    op = c.advance().kind if c.kind() in RELATIONS else ""
+        op = c.kind(-2)
+    else:
+        op = c.advance().kind if c.kind() in RELATIONS else ""
     while op == "perp" and c.accept("perp"):
         pass
-    return op
+    return "iid" if (op, remark) == ("sim", "iid") else op
 
 
 def _set(c: Cursor) -> Node:
     if c.accept("\\{", "{"):
         with c.within("\\}", "}"):
             members = (
-                Call("set", _signed(c))
-                if c.kind() == "pm"
-                else _listed_set(c, arithmetic.expression(c))
+                Call("set", _signed(c)) if c.kind() == "pm" else _listed_set(c, c.expression())
             )
         c.expect("\\}", "}")
         return members
     if c.kind() in ("(", "[", "]"):
         opener = "[" if c.advance().kind == "[" else "("
         with c.within(")", "]", "["):
-            low = arithmetic.expression(c)
+            low = c.expression()
             if opener == "[" and c.accept("]"):
                 return call("integers", ONE, low)
             c.expect(",", ";")
-            high = arithmetic.expression(c)
+            high = c.expression()
         return call(opener + ("]" if c.expect(")", "]", "[").kind == "]" else ")"), low, high)
     start = c.position
     if c.kind() in ("name", "style") and (field := _NUMBER_SETS.get(symbols.bare(c).name)):
         return _number_set(c, field)
     c.position = start
-    return arithmetic.expression(c)
+    return c.expression()
 
 
 def _signed(c: Cursor) -> tuple[Node, Node]:
     c.expect("pm")
-    size = arithmetic.product(c)
+    size = c.product()
     return Neg(size), size
 
 
@@ -163,10 +253,28 @@ def _listed_set(c: Cursor, first: Node) -> Node:
     while c.accept(","):
         if c.accept("dots"):
             c.accept(",")
+            if not _rises_by_one(members):
+                c.fail(
+                    "the dots must stand for whole numbers in steps of one",
+                    c.tokens[c.position - 1],
+                )
             endless = c.kind() in ("\\}", "}", "eof")
-            return call("integers", first, INFINITY if endless else arithmetic.expression(c))
-        members.append(arithmetic.expression(c))
+            return call("integers", first, INFINITY if endless else c.expression())
+        members.append(c.expression())
     return Call("set", tuple(members))
+
+
+def _rises_by_one(members: list[Node]) -> bool:
+    match members:
+        case [Number(first), *_]:
+            return first.denominator == 1 and members == [
+                number(first + k) for k in range(len(members))
+            ]
+        case [Neg(Number(first)), *_]:
+            return members == [number(k - first) for k in range(len(members))]
+        case [Symbol(_, (_, *_)), *_]:
+            return False
+    return members[1:] == [Add((members[0], number(k))) for k in range(1, len(members))]
 
 
 def _number_set(c: Cursor, field: str) -> Node:
@@ -178,7 +286,7 @@ def _number_set(c: Cursor, field: str) -> Node:
         if raised and c.kind(c.kind() == "{") not in ("+", "*"):
             dimensions = _dimensions(c)
         else:
-            arithmetic.skip_argument(c)
+            skip_argument(c)
             marks += [
                 token.text for token in c.tokens[start : c.position] if token.text not in "{}"
             ]
@@ -197,7 +305,7 @@ def _number_set(c: Cursor, field: str) -> Node:
 
 
 def _dimensions(c: Cursor) -> tuple[Node, ...]:
-    size = arithmetic.exponent(c)
+    size = c.exponent()
     crossed = any(token.kind in ("times", "*") for token in c.tokens[: c.position][-12:])
     if isinstance(size, Mul) and len(size.factors) == 2 and crossed:
         return size.factors
@@ -228,14 +336,14 @@ def environment(c: Cursor, *, as_cases: bool = False) -> Node:
 
 
 def _row(c: Cursor) -> list[Node]:
-    row = [arithmetic.expression(c)]
+    row = [c.expression()]
     while c.accept("&"):
-        row.append(arithmetic.expression(c))
+        row.append(c.expression())
     return row
 
 
 def _case(c: Cursor) -> list[Node]:
-    value = arithmetic.expression(c)
+    value = c.expression()
     while c.accept(",", ";", ":", "&", "if", "for"):
         pass
     where = condition(c)

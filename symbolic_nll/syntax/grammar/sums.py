@@ -1,7 +1,8 @@
 """Sums and products, and how far each reaches."""
 
-from symbolic_nll.syntax.grammar import arithmetic, operators, statements, symbols
+from symbolic_nll.syntax.grammar import operators, statements, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
+from symbolic_nll.syntax.grammar.lookahead import BRACKETS
 from symbolic_nll.syntax.tokens import Token
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
@@ -78,7 +79,7 @@ def _is_summed_too(c: Cursor, token: Token, other: Node) -> bool:
 def _only_index(c: Cursor, token: Token) -> Symbol:
     r"""The index of a bare `\sum x_i`: the one index letter in its first term."""
     start = c.position
-    term = arithmetic.signed_product(c)
+    term = c.signed_product()
     c.position = start
     scripts = (at for node in walk(term) if isinstance(node, Symbol) for at in node.sub + node.sup)
     letters = {name for at in scripts for name in free_names(at)} & free_names(term) & {*"ijknt"}
@@ -99,17 +100,17 @@ def _summand(c: Cursor, kind: str, index: Node, offset: int) -> Node:
     """One term, and the following terms as far as they hold the index."""
     negative = c.accept("-")
     start = c.position
-    body = arithmetic.product(c, index)
+    body = c.product(index)
     if kind == "prod" and (cut := _idle_tail(c, start, index)) is not None:
         c.position = start
-        body = arithmetic.product(c, index, stop=cut)
+        body = c.product(index, stop=cut)
         return Neg(body) if negative else body
     terms = [Neg(body) if negative else body]
     reach = _last_mention(c, index) if c.kind() in ("+", "-") else 0
     if c.kind() in ("+", "-") and c.flips(offset, f"where the {kind} ends", settled=not reach):
         reach = 0 if reach else len(c.tokens)
     while c.kind() in ("+", "-") and c.position < reach:
-        terms.append(arithmetic.signed_product(c))
+        terms.append(c.signed_product())
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
 
 
@@ -120,7 +121,7 @@ def _last_mention(c: Cursor, index: Node) -> int:
         kind = c.kind()
         if depth == 0 and kind in (*statements.RELATIONS, ",", "for", "sum", "prod", *c.closers):
             break
-        depth += (kind in arithmetic.OPENERS) - (kind in (")", "]", "}", "\\}"))
+        depth += (kind in BRACKETS) - (kind in (")", "]", "}", "\\}"))
         last = c.position if kind == "name" and Symbol(c.token.text) == index else last
         c.position += 1
     c.position = start
@@ -137,7 +138,7 @@ def _idle_tail(c: Cursor, start: int, index: Node) -> int | None:
         elif depth == 0 and position > start and c.kind(position - end - 1) not in ("_", "^"):
             opens = token.kind in ("cdot", "times", "prod", "sum", "name", "function", "frac")
             cuts += [position] * opens
-        depth += (token.kind in arithmetic.OPENERS) - (token.kind in (")", "]", "}", "\\}"))
+        depth += (token.kind in BRACKETS) - (token.kind in (")", "]", "}", "\\}"))
     marked = [cut for cut in cuts if c.tokens[cut].kind in ("cdot", "times", "prod", "sum")]
     if not cuts:
         return None

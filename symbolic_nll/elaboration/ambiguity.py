@@ -1,0 +1,169 @@
+"""Notation that may mean more than a variable or a product."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from symbolic_nll.elaboration.census import Census
+from symbolic_nll.elaboration.spelling import (
+    head_of,
+    is_capital,
+    operands,
+    scripts_of,
+    stem,
+    varied_by,
+)
+from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.names import letter_of, readable
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    EULER,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Mul,
+    Node,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+    children,
+    free_names,
+    is_plain,
+    multiply,
+    rebuild,
+    subjects,
+    walk,
+)
+
+_INCREMENTS = (Symbol(r"\Delta"), Symbol(r"\delta"), Symbol("d"))
+_IMAGINARY = Symbol("i")
+_ARBITRARY = {*"fghpqruvwFGJL", "ell"}
+
+
+def increments(nodes: Sequence[Node], margin: Margin) -> Callable[[Node], Node] | None:
+    """A change that reads Δx as an unknown function of x, if Δ only ever stands before a factor."""
+    found = []
+    for sign in _INCREMENTS:
+        pairs = (
+            [
+                pair
+                for n in nodes
+                if isinstance(n, Mul)
+                for pair in pairwise(n.factors)
+                if pair[0] == sign
+            ]
+            if sign in nodes
+            else []
+        )
+        before_names = (
+            any(isinstance(after, Symbol) for _, after in pairs) or sign == _INCREMENTS[0]
+        )
+        if pairs and len(pairs) == nodes.count(sign) and before_names:
+            found.append(sign)
+            if sign != _INCREMENTS[0]:
+                margin.guess(saying(sign, "scalar"))
+            margin.unknown(
+                f"{plain(sign)} may mark an increment; if it is a factor, say that it is a scalar"
+            )
+
+    def applied(node: Node) -> Node:
+        node = rebuild(node, applied)
+        if not isinstance(node, Mul) or _INCREMENTS[0] not in node.factors:
+            return node
+        factors: list[Node] = []
+        for factor in reversed(node.factors):
+            if factor != _INCREMENTS[0]:
+                factors.append(factor)
+            elif isinstance(last := factors.pop(), Pow) and isinstance(last.base, Symbol):
+                factors.append(Pow(Apply(_INCREMENTS[0], (last.base,)), last.exponent))
+            else:
+                factors.append(Apply(_INCREMENTS[0], (last,)))
+        return multiply(reversed(factors))
+
+    return applied if _INCREMENTS[0] in found else None
+
+
+def note_quantifier(claim: Node, given: Sequence[Node], margin: Margin) -> None:
+    """A claim "for all x" is about every x, unless an assumption on x is meant as its range."""
+    riders = children(claim)[1:] if isinstance(claim, Call) and claim.name == "for" else ()
+    everywhere = (r.left for r in riders if isinstance(r, Relation) and r.right == call("reals"))
+    for name in (*filter(is_plain, riders), *everywhere):
+        for fact in given:
+            if isinstance(fact, Relation) and name in (*subjects(fact), fact.left):
+                margin.guess(fact)
+
+
+def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin) -> None:
+    if "i" in census.in_goal & census.free and "i" not in census.bound | census.moved:
+        told = any(_IMAGINARY in operands(statement.body) for statement in statements)
+        if not told and not any(_IMAGINARY in walk(*scripts_of(s)) for s in census.scripted):
+            margin.guess(saying(_IMAGINARY, "real"))
+            margin.unknown("i may be the imaginary unit, and complex numbers are not checked")
+    if "e" in census.taken - census.moved and not any(
+        EULER in children(s.body) for s in statements
+    ):
+        margin.unknown("e is read as a variable, but may be Euler's number")
+    for name in sorted(census.values):
+        if letter_of(name) == "1" and any(s.name == name for s in census.scripted):
+            margin.unknown("1 with an index may be an indicator; write its event in brackets")
+    if orders := census.in_goal & {"O", "o", r"\mathcal{O}"}:
+        margin.unknown(f"{readable(min(orders))}(…) may be an order of growth")
+    if r"\delta" in census.in_goal and any(map(_may_hold_an_impulse, census.nodes)):
+        margin.unknown("δ(…) may be Dirac's delta")
+    counts = {(s.name, len(census.indices(s))) for s in census.scripted if not s.sup}
+    for name in sorted(name for name, count in counts if count > 1 and (name, 1) in counts):
+        margin.unknown(f"{readable(name)} has one index in one place, and more in another")
+    for symbol in dict.fromkeys(census.scripted) if census.moved - census.bound else ():
+        moving = (
+            s
+            for s in census.indices(symbol)
+            if is_plain(s) and s.name in census.moved - census.bound
+        )
+        is_head = any(applied.function == symbol for applied in census.applied)
+        if any(moving) and not is_head and symbol.name not in census.indexed:
+            margin.custom(Relation("is", symbol, Symbol("constant")))
+
+
+def _may_hold_an_impulse(node: Node) -> bool:
+    products = walk(node) if isinstance(node, Bind) and node.kind == "int" else ()
+    factors = (
+        pair for each in products if isinstance(each, Mul) for pair in pairwise(each.factors)
+    )
+    return any(a == _INCREMENTS[1] and isinstance(b, Add) for a, b in factors)
+
+
+def note_undefined(
+    goal: Node, nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin
+) -> None:
+    """Names that are left without a definition, but may have a meaning that everybody knows."""
+    families = {node.name for node in nodes if isinstance(node, Symbol) and not is_plain(node)}
+    for node in nodes:
+        bar = re.match(r"\\bar\{(.*)\}", node.name) if isinstance(node, Symbol) else None
+        if bar and any(stem(name) == stem(bar[1]) for name in families):
+            margin.unknown(f"{plain(node)} may be a mean; define it")
+    written = [side for link in children(goal) for side in children(link)]
+    told = {head_of(name).name for fact in facts for name in operands(fact.body)}
+    sides = [{head_of(name).name for name in operands(side)} for side in written]
+    for node in (node for node in nodes if isinstance(node, Apply)):
+        name = node.function.name
+        usual = letter_of(name) in _ARBITRARY and not name.startswith(r"\mathrm")
+        lone_capital = is_capital(name) and any(name not in side for side in sides)
+        if "^" in name or (name not in told and (lone_capital or not usual)):
+            margin.unknown(
+                f"{plain(node.function)} may have a meaning that is not known here; define it"
+            )
+        elif (
+            node.function in operands(goal)
+            and "|" not in node.separators
+            and not any(isinstance(n, Bind) and node.function in varied_by(n) for n in nodes)
+        ):
+            margin.unknown(f"{plain(node.function)} stands both alone and as a function")
+    for side in written:
+        for node in walk(side):
+            if isinstance(node, Bind) and node.kind in ("int", "lim") and node.domain:
+                outside = free_names(side).difference(*map(free_names, node.domain))
+                if free_names(node.variable) & outside:
+                    margin.unknown(f"brackets must show how far {plain(node.variable)} is bound")

@@ -1,0 +1,167 @@
+"""Vectors and matrices in a claim and its hypotheses: what is declared, and what is guessed."""
+
+from collections.abc import Sequence
+
+from symbolic_nll.elaboration.census import ARRAY_WORDS, Census
+from symbolic_nll.elaboration.randomness import is_general
+from symbolic_nll.elaboration.shape_guessing import Guesser
+from symbolic_nll.elaboration.shapes import Shape, Shapes, unknown_shape
+from symbolic_nll.elaboration.spelling import family, is_capital, operands
+from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    MIRRORED,
+    ONE,
+    Apply,
+    Call,
+    Node,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+    children,
+    walk,
+)
+
+
+def are_used(census: Census, roots: Sequence[Node]) -> bool:
+    """A bold name that is only ever an argument, as in f(x), needs no shape."""
+    return census.has_arrays or (
+        any(map(is_bold, census.values)) and any(map(_has_bold_operand, roots))
+    )
+
+
+def _has_bold_operand(node: Node) -> bool:
+    if isinstance(node, Apply):
+        inner = (arg for arg in node.args if not isinstance(arg, Symbol))
+        return is_bold(node.function.name) or any(map(_has_bold_operand, inner))
+    if isinstance(node, Symbol):
+        return is_bold(node.name)
+    return any(map(_has_bold_operand, children(node)))
+
+
+def made_explicit(
+    goal: Node, facts: Sequence[Statement], census: Census, margin: Margin
+) -> tuple[Node, list[Statement], Shapes | None]:
+    """The goal and the facts with their matrix operations spelled out."""
+    shapes, scalars = _declared(facts, census, margin)
+    guesser = Guesser(shapes, scalars | census.counts | census.bound)
+    written, given = goal, [fact.body for fact in facts]
+    found, (goal, *bodies) = guesser.convert([goal, *given])
+    if found is None:
+        return goal, [*facts], None
+    reals = (b.left for b in given if isinstance(b, Relation) and b.right == call("reals"))
+    told = {*map(family, reals), *census.counts, *census.bound}
+    for name in (*found.as_numbers, *(n for n in operands(written) if _is_compared(n, scalars))):
+        if family(name) not in told:
+            margin.guess(saying(name, "scalar"))
+    for matrix in _squared_by_the_right(written, given, guesser, found):
+        margin.guess(saying(matrix, "square"))
+    for vector in guesser.vectors:
+        margin.guess(saying(vector, "vector"))
+    for equation in found.forced:
+        margin.guess(equation)
+    used = {
+        *map(family, walk(goal, *(b for b in bodies if getattr(b, "op", "") not in ("is", "in"))))
+    }
+    whole = {letter_of(n).lower() for n in found.shapes if n[-1] not in "_^" and n in used}
+    for node in walk(goal, *bodies):
+        if isinstance(node, Symbol) and "_" in family(node) + "_" * len(node.sup):
+            if letter_of(node.name).lower() in whole and "#" not in node.name:
+                margin.unknown(f"{plain(node)} may be a part of an array with the same letter")
+            elif node.name.startswith((r"\mathbf{e}", r"\boldsymbol{e}")):
+                margin.unknown(f"{plain(node)} may be a vector of the standard basis")
+    typed = [
+        fact._replace(body=_as_property(body)) for fact, body in zip(facts, bodies, strict=True)
+    ]
+    return goal, [*typed, *map(Statement, found.forced)], found
+
+
+def _is_compared(name: Symbol | Apply, scalars: set[str]) -> bool:
+    """A > 0 may say that A is positive definite."""
+    return isinstance(name, Symbol) and is_capital(name.name) and family(name) in scalars
+
+
+def _squared_by_the_right(
+    goal: Node, given: Sequence[Node], guesser: Guesser, found: Shapes
+) -> list[Symbol | Apply]:
+    """The matrices that only the right side needs to be square, as in det(X'X) = det(X)²."""
+
+    def is_square(name: Node, shapes: Shapes) -> bool:
+        rows, columns = map(shapes.size, shapes.shapes[family(name)])
+        return rows == columns
+
+    lefts = [link.left for link in children(goal) if isinstance(link, Relation)]
+    names = dict.fromkeys(name for left in lefts for name in operands(left))
+    squares = [name for name in names if family(name) in found.shapes and is_square(name, found)]
+    if not squares:
+        return []
+    alone = Shapes({**found.shapes})
+    alone.convert(guesser.survey([*lefts, *given]))
+    return [name for name in squares if not is_square(name, alone)]
+
+
+def _declared(
+    facts: Sequence[Statement], census: Census, margin: Margin
+) -> tuple[dict[str, Shape], set[str]]:
+    shapes: dict[str, Shape] = {}
+    scalars = set()
+    for fact in facts:
+        match fact.body:
+            case Relation("in", subject, Call("reals", (rows, *columns))) if name := family(
+                subject
+            ):
+                shape = rows, (*columns, ONE)[0]
+                others = any(family(s) == name and s != subject for s in census.scripted)
+                if (others and not is_general(subject, fact)) or (
+                    name in shapes and not _is_open(shapes[name]) and shapes[name] != shape
+                ):
+                    margin.unknown(f"the members of {plain(subject)}'s family may differ in shape")
+                shapes[name] = shape
+            case Relation("is", subject, Symbol(word)) if word in ARRAY_WORDS:
+                kind = (
+                    "vector" if word.endswith("vector") else word if word == "matrix" else "square"
+                )
+                for name in filter(None, [family(subject)]):
+                    if name not in shapes or (kind == "square" and _is_open(shapes[name])):
+                        shapes[name] = unknown_shape(name, kind)
+            case Relation("=", a, b) if _is_transpose(a, b) or _is_transpose(b, a):
+                name = family(a) or family(b)
+                shapes.setdefault(name, unknown_shape(name, "square"))
+            case Relation("in", subject, Call()) | Relation(
+                "is", subject, Symbol("scalar" | "real" | "positive")
+            ):
+                scalars.add(family(subject))
+            case Relation(op, left, right) if op in MIRRORED:
+                plain_sides = (side for side in (left, right) if not is_bold(family(side)))
+                scalars.update(map(family, plain_sides))
+    return shapes, scalars
+
+
+def _is_open(shape: Shape) -> bool:
+    return isinstance(shape[0], Symbol) and shape[0].name.startswith("#")
+
+
+def _is_transpose(node: Node, of: Node) -> bool:
+    return isinstance(of, Symbol) and node in (call("transpose", of), Pow(of, Symbol("T")))
+
+
+def _as_property(fact: Node) -> Node:
+    """A' = A, Q'Q = I and P P = P are kept as words, so that points can be drawn to meet them."""
+    match fact:
+        case Relation("=", Call("transpose", (a,)), b) | Relation(
+            "=", b, Call("transpose", (a,))
+        ) if a == b:
+            return Relation("is", a, Symbol("symmetric"))
+        case Relation("=", Call("matmul", (first, Call("array") as a)), value):
+            if (
+                first == call("transpose", a)
+                and isinstance(value, Call)
+                and value.name == "identity"
+            ):
+                return Relation("is", a, Symbol("orthogonal"))
+            if first == a == value:
+                return Relation("is", a, Symbol("idempotent"))
+    return fact

@@ -1,0 +1,186 @@
+"""The links of a claim as goals: comparisons, optima, antiderivatives and ∝."""
+
+from collections.abc import Sequence
+
+from symbolic_nll.elaboration.lowering import Lowering, is_condition
+from symbolic_nll.elaboration.spelling import CONSTANTS, operands, varied_by
+from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    OPTIMA,
+    TWO,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Node,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+    children,
+    free_names,
+    is_plain,
+    walk,
+)
+from symbolic_nll.terms import primitives
+from symbolic_nll.terms import term as typed
+from symbolic_nll.terms.sequent import Fact, Sequent
+from symbolic_nll.terms.work import Undecidable
+
+_CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}")
+_USUAL_VARIABLES = (r"\theta", "x", "w", r"\mu", r"\lambda", "p", "y")
+_KINDS = {"argmin": "argmin", "argmax": "argmax", "min": "minimum", "max": "maximum"}
+
+
+def prepared(link: Node, statements: Sequence[Statement], margin: Margin) -> Node:
+    """With the variable of ∝ named, and an antiderivative turned into a derivative."""
+    if not isinstance(link, Relation) or link.op not in (*COMPARISONS, "propto"):
+        raise Undecidable("only =, inequalities and ∝ can be checked")
+    nodes = list(walk(link))
+    if any(isinstance(node, Symbol) and node.name.lower() in _CONSTANT for node in nodes):
+        raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
+    for node in (n for n in nodes if isinstance(n, Bind) and n.kind == "int" and not n.domain):
+        if free_names(node.variable) & free_names(link):
+            margin.remarks["an antiderivative is checked by differentiating it"] = None
+            return _differentiated(link, node)
+    if link.op == "propto" and not (isinstance(link.right, Call) and link.right.name == "given"):
+        variables = declared(statements, "variable") or [_variable_of_proportion(link, margin)]
+        return Relation("propto", link.left, call("given", link.right, *variables))
+    return link
+
+
+def _differentiated(link: Relation, integral: Bind) -> Node:
+    other = link.right if link.left == integral else link.left
+    if (
+        link.op != "="
+        or integral not in children(link)
+        or any(isinstance(n, Bind) and n.kind == "int" for n in walk(other))
+    ):
+        raise Undecidable(
+            "an integral without limits can only be checked against its antiderivative"
+        )
+    return Relation("=", Derivative(other, integral.variable), integral.body)
+
+
+def _factors(node: Node) -> list[Node]:
+    match node:
+        case Mul() | Div() | Call("dot"):
+            return [part for child in children(node) for part in _factors(child)]
+    return [node]
+
+
+def _variable_of_proportion(link: Relation, margin: Margin) -> Node:
+    """Whoever writes ∝ drops the factors that lack the variable, so it is in all the rest."""
+    match link.left:
+        case Apply(_, (Symbol() as first, *others), marks) if marks[:1] != "," and is_plain(first):
+            # p(x | θ) is a likelihood of θ, too.
+            margin.custom(
+                *(saying(name, "variable") for name in (first, *filter(is_plain, others)))
+            )
+            return first
+    names = [name for name in dict.fromkeys(operands(link.right)) if is_plain(name)]
+    factors = [free for factor in _factors(link.right) if (free := free_names(factor) - CONSTANTS)]
+    common = [name for name in names if all(name.name in free for free in factors)] or names
+    usual = [Symbol(name) for name in _USUAL_VARIABLES if Symbol(name) in common] or common
+    if not 0 < len(usual) <= 6:
+        raise Undecidable(r"cannot tell the variable of ∝; write \propto_{x}")
+    if len({*operands(link)}) > 1:
+        margin.guess(*(saying(name, "variable") for name in usual))
+    return usual[0]
+
+
+def is_optimum(node: Node) -> bool:
+    """The largest of x_1, ..., x_n has two limits, and is an ordinary value."""
+    if not (isinstance(node, Bind) and node.kind in OPTIMA):
+        return False
+    return len(node.domain) != 2 or any(map(is_condition, node.domain))
+
+
+def goal_of(link: Node, lower: Lowering, facts: list[Fact]) -> Sequent:
+    match link:
+        case Relation("propto", left, Call("given", (right, *names))):
+            goal = typed.call(
+                "propto", lower(left), lower(right), *(_moved(name, lower) for name in names)
+            )
+            return Sequent(goal, (*facts,))
+        case Relation(op, left, right) if is_optimum(left) or is_optimum(right):
+            if op != "=":
+                raise Undecidable("an optimum can only be compared by =")
+            first, second = (left, right) if is_optimum(left) else (right, left)
+            assert isinstance(first, Bind)
+            return _of_optima(first, second, lower, facts)
+    return Sequent(lower(link), (*facts,))
+
+
+def _moved(name: Node, lower: Lowering) -> typed.Variable:
+    match name:
+        case Call("family", (Symbol() | Apply() as member,)):
+            return lower.variable(member)
+        case Symbol() if is_plain(name) and not lower.variable(name).sort.random:
+            return lower.variable(name)
+    raise Undecidable(f"{plain(name)} cannot be the variable here: it must be a plain name")
+
+
+def _of_optima(first: Bind, second: Node, lower: Lowering, facts: list[Fact]) -> Sequent:
+    optima = [first, second] if isinstance(second, Bind) and is_optimum(second) else [first]
+    own = [[v for v in varied_by(each) if not isinstance(v, Call)] for each in optima]
+    names = dict.fromkeys(_moved(name, lower) for each in optima for name in varied_by(each))
+    renamed: dict[typed.Variable, typed.Term] = {}
+    if {*own[0]} != {*own[-1]}:  # argmin over a, and over b
+        old, new = (_moved(each[0], lower) for each in own[::-1])
+        tied = any(fact.free & names.keys() for fact in facts) or new in lower(optima[1].body).free
+        if tied or len(names) != 2 or old.sort != new.sort or old in lower(first.body).free:
+            raise Undecidable("the two optima are over different variables")
+        names, renamed = {new: None}, {old: new}
+    if isinstance(first.variable, Pow) and len(optima) == 1:  # over s², with s > 0
+        (root,) = names
+        square = typed.Variable(Symbol(f"{{{latex(first.variable)}}}"))
+        if first.variable.exponent != TWO or root in lower(second).free:
+            raise Undecidable("the variable of an optimum must be a name, or the square of one")
+        names, renamed = {square: None}, {root: primitives.at("sqrt(x)", square)}
+        facts = [
+            *(fact.replaced(renamed) for fact in facts),
+            Fact(typed.Relation(">", square, typed.ZERO)),
+        ]
+    sides = []
+    for each in optima:
+        limits = (part for limit in each.domain for part in typed.conjuncts(_limit(limit, lower)))
+        objective, domain = (
+            typed.substitute(t, renamed) for t in (lower(each.body), typed.call("and", *limits))
+        )
+        if objective.free.isdisjoint(names):
+            raise Undecidable(
+                f"an objective shows no dependence on {plain(own[0][0])}; define what does"
+            )
+        sides.append(typed.call(_KINDS[each.kind], objective, domain, *sorted(names, key=repr)))
+    if len(sides) == 2 and sides[0].args[1] is not sides[1].args[1]:
+        written = [each.domain for each in optima if each.domain]
+        if len(written) == 1:  # the limits may go without saying on the other side
+            lower.margin.custom(Call("and", written[0]))
+        known = {fact.body for fact in facts if not (fact.variables or fact.guard)}
+        stated = (
+            p
+            for limit in written[0]
+            for p in typed.conjuncts(typed.substitute(lower(limit), renamed))
+        )
+        if len(written) == 1 and known >= {*stated}:
+            domain = max((side.args[1] for side in sides), key=lambda term: term.size)
+            sides = [typed.call(side.name, side.args[0], domain, *side.args[2:]) for side in sides]
+    return Sequent(
+        typed.Relation("=", sides[0], sides[1] if sides[1:] else lower(second)), (*facts,)
+    )
+
+
+def _limit(limit: Node, lower: Lowering) -> typed.Term:
+    match limit:
+        case Relation("in", variable, Symbol(name) as where) if not name.startswith(
+            (r"\mathbb", r"\Delta")
+        ):
+            return typed.call("candidate", lower(where), lower(variable))
+    return lower(limit)

@@ -1,0 +1,291 @@
+"""Written trees to terms, once every name has its sort."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from symbolic_nll.elaboration.ranges import UNWRITTEN
+from symbolic_nll.elaboration.shapes import as_means
+from symbolic_nll.elaboration.spelling import CONSTANTS, family, head_of, scripts_of
+from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    EULER,
+    INFINITY,
+    INTERVALS,
+    MOMENTS,
+    OPTIMA,
+    PI,
+    Add,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    bindings,
+    children,
+    is_plain,
+    substitute,
+)
+from symbolic_nll.terms import derivatives, primitives
+from symbolic_nll.terms import term as typed
+from symbolic_nll.terms.showing import SLOT
+from symbolic_nll.terms.work import Undecidable, spend
+
+_OUTCOME = Symbol(r"\omega")
+_BARE = ("prime", "tuple", "set", "softmax", "given", "integers", "reals", *INTERVALS)
+
+
+@dataclass(frozen=True)
+class Sorts:
+    """Sets of families."""
+
+    integers: Collection[str] = ()
+    arrays: Collection[str] = ()
+    random: Collection[str] = ()
+
+
+class Lowering:
+    def __init__(self, sorts: Sorts, margin: Margin) -> None:
+        self.sorts, self.margin = sorts, margin
+        self._free: dict[str, typed.Variable] = {}
+        self._bound: dict[str, typed.Variable] = {}
+        self._outcomes: dict[str, typed.Variable] = {}  # by family, where an expectation binds one
+        self._measures: list[list[Node]] = []  # of the expectations around
+
+    @cached_property
+    def outcome(self) -> typed.Variable:
+        return typed.Variable(_OUTCOME, typed.OUTCOME)
+
+    def __call__(self, node: Node) -> typed.Term:
+        spend()
+        return _RULES[type(node)](self, node)
+
+    @contextmanager
+    def binding(self, variables: dict[str, typed.Variable]) -> Iterator[None]:
+        outer, self._bound = self._bound, self._bound | variables
+        try:
+            yield
+        finally:
+            self._bound = outer
+
+    def bound(self, name: Node, sort: typed.Sort, mark: str) -> typed.Variable:
+        if not is_plain(name):
+            raise Undecidable(f"{plain(name)} cannot be the variable here: it must be a plain name")
+        return typed.Variable(
+            _spelling(name), typed.ARRAY if name.name in self.sorts.arrays else sort, mark
+        )
+
+    def variable(self, node: Symbol | Apply) -> typed.Variable:
+        if (key := family(node)) not in self._free:
+            sorts, name = self.sorts, head_of(node).name
+            kind = (
+                "array" if key in sorts.arrays else "integer" if key in sorts.integers else "real"
+            )
+            random, function = key in sorts.random, isinstance(node, Apply)
+            sort = typed.Sort(kind, len(_slots(node)) + random, function, random)  # type: ignore[arg-type]
+            mark = "range" if name.startswith(UNWRITTEN) else ""
+            mark += name if "#" in name or "{}" in name else ""
+            self._free[key] = typed.Variable(_spelling(node), _SORTS.get(sort, sort), mark)
+        return self._free[key]
+
+    def _name(self, node: Symbol | Apply) -> typed.Term:
+        if isinstance(node, Symbol) and not (node.sub or node.sup):
+            if found := self._bound.get(node.name):
+                return found
+            if node.name in CONSTANTS:
+                return _CONSTANTS[node.name]
+            if not (variable := self.variable(node)).sort.slots:
+                return variable
+        variable, slots = self.variable(node), [*map(self, _slots(node))]
+        if variable.sort.random:
+            slots.append(self._outcomes.get(family(node)) or self.outcome)
+        orders = node.derivatives if isinstance(node, Apply) else ()
+        return typed.Member(variable, (*slots,), tuple(len(scripts_of(node)) + i for i in orders))
+
+    def _power(self, node: Pow) -> typed.Term:
+        if node.base == EULER and "e" not in self._bound:
+            return typed.call("exp", self(node.exponent))
+        return typed.Pow(self(node.base), self(node.exponent))
+
+    def _call(self, node: Call) -> typed.Term:
+        match name := node.name, args := node.args:
+            case "dot", _:
+                return typed.Mul((*map(self, args),))
+            case "matrix", _:
+                return typed.Call(
+                    name, tuple(typed.Call("row", (*map(self, children(row)),)) for row in args)
+                )
+            case "E", (body, *measure):
+                return self._mean(body, measure)
+            case (("Var" | "Cov"), _) if len(args) >= MOMENTS[name]:
+                return self(as_means(node))
+            case (("max" | "min"), (Call("tuple" | "set", members),)):
+                return self(Call(name, members))
+            case "along", _:
+                return derivatives.along(*map(self, args))
+            case _ if name in _BARE or (name in ("max", "min", "Cov") and len(args) == 1):
+                raise Undecidable(f"cannot tell what {plain(node)} means here")
+        return primitives.function(name, [*map(self, args)])
+
+    def _mean(self, body: Node, measure: list[Node]) -> typed.Term:
+        """The law is a function of whatever in its name is bound or varied."""
+        outcome = typed.Variable(_OUTCOME, typed.OUTCOME, f"E{len(self._measures)}")
+        drawn, law = self.sorts.random, list[typed.Term]()
+        for text, variables, *names in map(children, measure):
+            assert isinstance(text, Symbol)
+            drawn = [*map(family, children(variables))] or drawn
+            slots = tuple(self(name) for name in names if family(name) not in self.sorts.arrays)
+            is_given = not children(variables) or r"\mid" in text.name or "|" in text.name
+            if is_given and self._measures[-1:] not in ([], [measure]):
+                slots += (*self._outcomes.values(),)[-1:]  # E_t[X] may be conditional, so random
+            variable = typed.Variable(text, typed.Sort(slots=len(slots)), "law")
+            law.append(typed.Member(variable, slots) if slots else variable)
+        outer, self._outcomes = self._outcomes, self._outcomes | dict.fromkeys(drawn, outcome)
+        self._measures.append(measure)
+        try:
+            return typed.Bind("E", outcome, (*law,), self(body))
+        finally:
+            self._outcomes = outer
+            self._measures.pop()
+
+    def _binder(self, node: Bind) -> typed.Term:
+        kind, finite = node.kind, len(node.domain) == 2
+        if kind.startswith("arg") or (kind in OPTIMA and any(map(is_condition, node.domain))):
+            raise Undecidable(f"there is no rule for this {kind} inside a formula")
+        whole = kind in ("sum", "prod") or (kind in OPTIMA and finite)
+        if kind == "at" and not is_plain(node.variable):
+            raise Undecidable(f"cannot put a value for {plain(node.variable)}")
+        variable = self.bound(node.variable, typed.INTEGER if whole else typed.REAL, "bound")
+        domain = (*map(self, node.domain),)
+        variable = (
+            variable.twin(frozenset(self._bound.values()))
+            if variable in self._bound.values()
+            else variable
+        )
+        with self.binding({family(node.variable): variable}):
+            body = self(node.body)
+        if kind == "at":
+            return typed.substitute(body, {variable: domain[0]})
+        if kind == "int" and not finite:
+            self.margin.unknown("the range of an integral is not written")
+        return typed.Bind(kind, variable, domain, body)
+
+    def _derivative(self, node: Derivative) -> typed.Term:
+        return derivatives.of(self(node.body), self(node.variable))
+
+    def _relation(self, node: Relation) -> typed.Term:
+        match node:
+            case Relation(op, left, right) if op in COMPARISONS:
+                return typed.Relation(op, self(left), self(right))
+            case Relation("in", x, where):
+                return self.membership(self(x), where)
+            case Relation("notin", x, where):
+                inside = typed.call("indicator", self.membership(self(x), where))
+                if isinstance(where, Call) and where.name == "set":
+                    return typed.Call("and", tuple(self(Relation("!=", x, m)) for m in where.args))
+                return typed.Relation("=", inside, typed.ZERO)
+            case Relation("is", x, Symbol(word)) if word in MEANINGS:
+                return self(substitute(formula(MEANINGS[word]), bindings("x", [x])))
+        raise Undecidable(f"cannot use {plain(node)} as a condition")
+
+    def membership(self, x: typed.Term, where: Node) -> typed.Term:
+        """A set with no standard meaning is wherever an arbitrary function is positive."""
+        match where:
+            case Call("set", members):
+                return typed.call("among", x, *map(self, members))
+            case Call("reals", _):
+                return typed.TRUE
+            case Call(name, (low, high)) if name in (*INTERVALS, "integers") and not x.is_array:
+                ops = (">" if name[0] == "(" else ">=", "<" if name[-1] == ")" else "<=")
+                ends = zip(ops, map(self, (low, high)), strict=True)
+                links = [
+                    typed.Relation(op, x, end) for op, end in ends if not typed.infinite_sign(end)
+                ]
+                is_known = isinstance(x, typed.Variable) and x.sort.kind == "integer"
+                return typed.call(
+                    "and", *[typed.call("whole", x)] * (name == "integers" and not is_known), *links
+                )
+            case Symbol(name) if not name.startswith((r"\mathbb", r"\Delta")):
+                slots = (x, *map(self, scripts_of(where)))
+                spelling = Apply(
+                    Symbol(r"\mathbf{1}", (Symbol(name),)),
+                    (SLOT,) * len(slots),
+                    "," * len(slots[1:]),
+                )
+                inside = typed.Variable(spelling, typed.Sort(slots=len(slots), function=True))
+                return typed.Relation(">", typed.Member(inside, slots), typed.ZERO)
+        raise Undecidable(f"cannot tell what belongs to {plain(where)}")
+
+
+MEANINGS = {
+    "positive": "x > 0", "negative": "x < 0", "nonnegative": "x >= 0", "nonzero": "x != 0",
+    "integer": "x in Z", "natural": "x in N", "nonnegative integer": "x in N",
+    "positive integer": "x in {1, ...}", "binary": "x in {0, 1}", "real": "x in R",
+    "scalar": "x in R",
+}  # fmt: skip
+_SORTS = {sort: sort for sort in (typed.REAL, typed.INTEGER, typed.ARRAY)}
+_CONSTANTS = {PI.name: typed.PI, INFINITY.name: typed.INFINITY, "e": typed.call("exp", typed.ONE)}
+_RULES: dict[type, Callable[[Lowering, Any], typed.Term]] = {
+    Number: lambda _, node: typed.Number(
+        fmpq(v.numerator, v.denominator) if (v := node.value).denominator > 1 else v.numerator
+    ),
+    Symbol: Lowering._name,
+    Apply: Lowering._name,
+    Call: Lowering._call,
+    Add: lambda lower, node: typed.Add((*map(lower, node.terms),)),
+    Neg: lambda lower, node: typed.Neg(lower(node.operand)),
+    Mul: lambda lower, node: typed.Mul((*map(lower, node.factors),)),
+    Div: lambda lower, node: typed.Div(lower(node.numerator), lower(node.denominator)),
+    Pow: Lowering._power,
+    Bind: Lowering._binder,
+    Derivative: Lowering._derivative,
+    Relation: Lowering._relation,
+}
+
+
+def is_condition(node: Node) -> bool:
+    return isinstance(node, Relation) or (isinstance(node, Call) and node.name in ("and", "or"))
+
+
+def _slots(node: Symbol | Apply) -> tuple[Node, ...]:
+    """The subject of an event, as in P(X = x), is part of the function's name."""
+    slots = [*scripts_of(node)]
+    for arg in node.args if isinstance(node, Apply) else ():
+        if not isinstance(arg, Relation):
+            slots.append(arg)
+        else:
+            slots += [arg.right] if is_plain(arg.left) else [arg.left, arg.right]
+    return (*slots,)
+
+
+def _spelling(node: Symbol | Apply) -> Symbol | Apply:
+    if isinstance(node, Symbol):
+        name = node.name.replace("{}", "")
+        if name[0] == "#":
+            name = name[2:] if name.startswith("#e") and "#" not in name[2:] else _UNNAMED[name[1]]
+        name = name[1:-1] if name in ("{e}", r"{\pi}") else name
+        return Symbol(name, (SLOT,) * len(node.sub), (SLOT,) * len(node.sup))
+    args = (
+        replace(arg, left=arg.left if is_plain(arg.left) else SLOT, right=SLOT)
+        if isinstance(arg, Relation)
+        else SLOT
+        for arg in node.args
+    )
+    return Apply(head_of(_spelling(node.function)), (*args,), node.separators)
+
+
+_UNNAMED = {"n": r"\mathrm{terms}", "d": r"\mathrm{size}", "e": r"\mathrm{element}"}

@@ -1,0 +1,320 @@
+"""A claim and its assumptions to sequents: the passes, in order."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
+
+from symbolic_nll.elaboration import ambiguity, arrays, densities, distributions, goals, ranges
+from symbolic_nll.elaboration.census import Census
+from symbolic_nll.elaboration.defaults import integers_and_bounds
+from symbolic_nll.elaboration.definitions import Definition, Definitions, noise_of
+from symbolic_nll.elaboration.dependence import Dependence
+from symbolic_nll.elaboration.hypotheses import facts_of, spelled_out
+from symbolic_nll.elaboration.lowering import Lowering, Sorts
+from symbolic_nll.elaboration.quantifiers import quantified
+from symbolic_nll.elaboration.randomness import random_names
+from symbolic_nll.elaboration.ranges import Ranges
+from symbolic_nll.elaboration.spelling import family, operands, stem
+from symbolic_nll.elaboration.statements import Statement, declared, split
+from symbolic_nll.elaboration.suppositions import Margin, Supposition, saying
+from symbolic_nll.elaboration.unfolding import Unfolding
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    EULER,
+    INFINITY,
+    MOMENTS,
+    ZERO,
+    Apply,
+    Bind,
+    Call,
+    Derivative,
+    Div,
+    Node,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+    children,
+    free_names,
+    is_moment,
+    is_plain,
+    parts,
+    walk,
+)
+from symbolic_nll.terms.sequent import Fact, Sequent
+from symbolic_nll.terms.work import Allowance
+
+_PARTIAL = {
+    "log",
+    "logb",
+    "log2",
+    "log10",
+    "sqrt",
+    "root",
+    "inverse",
+    "logit",
+    "asin",
+    "acos",
+    "gamma",
+}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """One sequent for each link of the claim. They say what was written, given the `guesses`."""
+
+    sequents: tuple[Sequent, ...]
+    guesses: tuple[Supposition, ...]
+    customs: tuple[Supposition, ...]
+    remarks: tuple[str, ...]
+
+
+class _Draft(NamedTuple):
+    goal: Node
+    facts: list[Statement]
+
+    def changed(self, change: Callable[[Node], Node] | None) -> "_Draft":
+        return (
+            _Draft(change(self.goal), [f.changed(change) for f in self.facts]) if change else self
+        )
+
+    def nodes(self) -> list[Node]:
+        return list(walk(self.goal, *(node for f in self.facts for node in (f.body, *f.guard))))
+
+
+def elaborate(claim: Node, given: Sequence[Node] = ()) -> Meaning:
+    """Raises Undecidable if the claim cannot be stated, and AssumptionError for a non-condition."""
+    margin = Margin()
+    with Allowance():
+        goal, facts = split(claim, given)
+        ambiguity.note_quantifier(claim, given, margin)
+        links = [goals.prepared(link, facts, margin) for link in parts(goal, "and")]
+        lower, draft, lowered = _lowered(_Draft(Call("and", (*links,)), facts), margin)
+        sequents = [goals.goal_of(link, lower, lowered) for link in children(draft.goal)]
+    sequents = (
+        [replace(sequent, opaque=(*margin.opaque,)) for sequent in sequents]
+        if margin.opaque
+        else sequents
+    )
+    return Meaning((*sequents,), (*margin.guesses,), (*margin.customs,), (*margin.remarks,))
+
+
+def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:
+    """A formula in place of a goal, for code that derives. No verdict rests on it."""
+    margin = Margin()
+    with Allowance():
+        lower, draft, lowered = _lowered(
+            _Draft(Call("and", (expression,)), split(expression, given)[1]), margin
+        )
+        return Sequent(lower(children(draft.goal)[0]), (*lowered,))
+
+
+def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact]]:
+    census = Census(*draft)
+    draft, census = _named(draft, census, margin)
+    has_densities = any(densities.is_probability(each.function) for each in census.applied)
+    draft, census = _unfolded(draft, census, margin)
+    averages = any(name in census.calls for name in MOMENTS)
+    if averages and has_densities:
+        margin.unknown("an expectation may be tied to a density")
+    bounded = _bounded_laws(draft.facts) if averages else set()
+    facts = [each for fact in draft.facts for each in spelled_out(fact, margin, averages=averages)]
+    draft = _Draft(draft.goal, facts)
+    if census.applied or census.scripted or census.moved:
+        ambiguity.note_undefined(draft.goal, census.nodes, draft.facts, margin)
+    if census.applied:
+        densities.note_laws(census.nodes, margin)
+    if has_ranges := any(map(ranges.may_change, census.nodes)):
+        completing = Ranges(*draft, census.nodes, margin)
+        draft = draft.changed(completing.complete)
+    random = random_names(*draft, census, margin) if averages else set()
+    shapes = None
+    if arrays.are_used(census, [draft.goal, *(fact.body for fact in draft.facts)]):
+        goal, facts, shapes = arrays.made_explicit(*draft, census, margin)
+        draft = _Draft(goal, facts)
+    integers, defaults = set[str](), list[Statement]()
+    if (
+        shapes
+        or has_ranges
+        or census.scripted
+        or census.bound
+        or any(isinstance(f.body, Relation) and f.body.op == "in" for f in draft.facts)
+    ):
+        integers, defaults = integers_and_bounds(*draft, census, shapes, margin)
+    lower = Lowering(Sorts(integers, shapes.shapes if shapes else (), random), margin)
+    lowered = (
+        fact for each in (*defaults, *draft.facts) for fact in facts_of(each, lower, bounded)
+    )
+    return lower, draft, [*dict.fromkeys(lowered)]
+
+
+def _named(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Census]:
+    """With each hypothesis quantified, and each name spelled so that it is one variable."""
+    ambiguity.note_symbols(census, draft.facts, margin)
+    if increments := ambiguity.increments(census.nodes, margin):
+        draft = draft.changed(increments)
+        census = Census(*draft)
+    if not (census.scripted or census.applied or census.taken):
+        return draft, census
+    draft = _Draft(draft.goal, quantified(draft.facts, census, margin))
+    draft = draft.changed(
+        (census.applied and densities.naming(census, draft.facts, margin)) or None
+    )
+    if census.has_labels:
+        facts = [
+            fact._replace(variables=tuple(cast(Symbol, census.folded(v)) for v in fact.variables))
+            for fact in draft.facts
+        ]
+        draft = _Draft(draft.goal, facts).changed(census.folded)
+    return draft, census
+
+
+def _unfolded(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Census]:
+    """With definitions put in, and with what they need in order to be defined as hypotheses."""
+    goal, statements = draft
+    data = _model_equations(draft, census, margin) if census.moved else []
+    definitions = Definitions()
+    facts = [fact for fact in statements if fact in data or not definitions.accept(fact)]
+    bodies = [fact.body for fact in facts]
+    measured = (
+        any(is_moment(node) and node.args[1:] for node in census.nodes)
+        if census.averaged
+        else False
+    )
+    if (
+        definitions.table
+        or census.applied
+        or census.moved
+        or measured
+        or r"\delta" in census.values
+        or any("'" in n or "dot" in n for n in census.values)
+    ):
+        unfold = Unfolding(definitions, facts, margin)
+        unfold.note_derivatives(walk(goal, *bodies) if census.moved else ())
+        defined = [each for group in definitions.table.values() for each in group]
+        needs = (unfold.statement(each) for each in map(_needs, defined) if each)
+        goal, facts = unfold(goal), [*map(unfold.statement, facts), *needs]
+        totals = (n for n in census.nodes if isinstance(n, Bind) and n.kind in ("int", "sum"))
+        summed = {*map(family, walk(*totals))}
+        for outside in (_zero_outside(each) for each in defined if family(each.name) in summed):
+            margin.custom(outside) if outside else None
+        if census.moved:
+            moved = (d for d in defined if is_plain(d.name) and d.name.name in census.moved)
+            ties = [Statement(Relation("=", d.name, unfold(d.name))) for d in moved]
+            dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
+            goal = dependence.settled(goal)
+            facts = [fact._replace(body=dependence.settled(fact.body)) for fact in facts]
+    draft = _Draft(goal, facts)
+    if heads := declared(facts, "distribution"):
+        joint = densities.Joint(heads)
+        draft = draft.changed(joint.rewritten)
+        draft = _Draft(draft.goal, [*draft.facts, *joint.sum_rules()])
+    changed = (
+        definitions.table
+        or census.applied
+        or census.has_labels
+        or census.moved - census.bound
+        or measured
+    )
+    return draft, Census(*draft) if changed else census
+
+
+def _model_equations(draft: _Draft, census: Census, margin: Margin) -> list[Statement]:
+    """y = μ + ε relates data to noise. It does not make y move with μ, unless that is said."""
+    if census.averaged:
+        return []
+    relations = [fact.body for fact in draft.facts if isinstance(fact.body, Relation)]
+    lawful = {family(r.left) for r in relations if r.op == "sim"}
+    depending = {family(r.left) for r in relations if r.op == "depends"}
+    varied = {stem(name) for name in census.moved - census.bound}
+    found = []
+    for fact in draft.facts:
+        if (noise := noise_of(fact.body, lawful)) and noise.name not in census.in_goal:
+            label, mean = children(fact.body)
+            if varied & {*map(stem, free_names(mean))} and family(label) not in depending:
+                found.append(fact)
+                if family(label) not in map(family, declared(draft.facts, "constant")):
+                    margin.guess(saying(label, "constant"))
+                    margin.unknown(
+                        f"{plain(label)} is held still as data, but may move by {plain(fact.body)}"
+                    )
+    return found
+
+
+def _needs(definition: Definition) -> Statement | None:
+    """A quantity is defined, since it is given a name. A function is, only where its formula is."""
+    nodes = list(walk(definition.value))
+    partial = (
+        (isinstance(n, Call) and n.name in _PARTIAL)
+        or (isinstance(n, Div) and not isinstance(n.denominator, Number))
+        or (isinstance(n, Pow) and not isinstance(n.exponent, Number) and n.base != EULER)
+        for n in nodes
+    )
+    endless = (
+        is_moment(n)
+        or isinstance(n, Derivative)
+        or (isinstance(n, Bind) and (n.kind not in ("sum", "prod") or INFINITY in n.domain))
+        for n in nodes
+    )
+    if isinstance(definition.name, Apply) or not any(partial) or any(endless):
+        return None
+    indices = sorted((p for p in definition.parameters if isinstance(p, Symbol)), key=repr)
+    if {*operands(definition.value)} & definition.parameters or any(
+        p in walk(*(n for n in nodes if isinstance(n, Bind) for n in n.domain)) for p in indices
+    ):
+        return None  # a_n = 1/n is a function of n
+    return Statement(
+        Relation("is", definition.value, Symbol("defined")), (*indices,), definition.guard
+    )
+
+
+def _zero_outside(definition: Definition) -> Node | None:
+    """By custom, a density that is given on a range is 0 off it."""
+    if not isinstance(definition.name, Apply) or not definition.guard:
+        return None
+    outside: list[Node] = []
+    for condition in definition.guard:
+        if not isinstance(condition, Relation) or condition.op not in _OPPOSITE:
+            return None
+        outside.append(replace(condition, op=_OPPOSITE[condition.op]))
+    return call(
+        "for",
+        Relation("=", definition.name, ZERO),
+        Call("or", (*outside,)) if outside[1:] else outside[0],
+    )
+
+
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "in": "notin"}
+
+
+def _bounded_laws(facts: Sequence[Statement]) -> set[str]:
+    """The names that have a law and something more, which may truncate it."""
+    relations = [fact.body for fact in facts if isinstance(fact.body, Relation)]
+    laws = Counter(family(r.left) for r in relations if r.op == "sim")
+    limited = (r for r in relations if r.op in (*COMPARISONS, "in"))
+    return {
+        *(name for name, count in laws.items() if count > 1),
+        *(
+            family(n)
+            for r in limited
+            for n in operands(r, averaged=False)
+            if not _is_support(r, relations)
+        ),
+    }
+
+
+def _is_support(relation: Relation, relations: list[Relation]) -> bool:
+    laws = ((r.left, distributions.law(r.right)) for r in relations if r.op == "sim")
+    return any(
+        law
+        and relation
+        in (
+            *law.facts(x),
+            *[Relation(op, x, ZERO) for op in (">", ">=")][law.is_discrete :]
+            * (law.row.support[1] == "0"),
+        )
+        for x, law in laws
+    )

@@ -1,1 +1,0 @@
-"""Values at sample points, in exact rationals and Arb balls."""

@@ -1,1 +1,0 @@
-"""From a claim as written to a problem in the kernel's few primitives."""

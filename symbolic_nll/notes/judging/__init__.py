@@ -1,1 +1,0 @@
-"""The argument followed step by step: what is claimed, and when a counterexample is a slip."""

@@ -1,0 +1,1 @@
+"""Where to look for a witness, and estimates. Not trusted: the kernel checks what is found."""

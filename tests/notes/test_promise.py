@@ -1,0 +1,59 @@
+"""Pages that are written to draw a wrong verdict. Each one's last step is the one that matters."""
+
+import pytest
+
+import symbolic_nll as nll
+
+FALSE = {
+    "an old result": r"Let $X \sim \text{Poisson}(a)$. Then $$E[X] = a$$"
+    r" Let $X \sim \text{Exp}(a)$. Then $$E[X] = a$$",
+    "an old problem": "Solve $$3x - 6 = 0$$ so $$x = 2$$ Next solve $$2x - 8 = 0$$ so $$x = 2$$",
+    "a repeated slip": r"Let $$L = (y - w)^2$$ We get $$\frac{dL}{dw} = 2(y - w)$$"
+    r" Again, $$\frac{dL}{dw} = 2(y - w)$$",
+    "a quoted mistake": "A common mistake is $$(a+b)^2 = a^2 + b^2$$ But $$(a+b)^2 - a^2 = b^2$$",
+    "a withdrawn condition": "For $u > 0$ we have $$|u| = u$$ In general, $$2|u| = 2u$$",
+    "a second bound": r"Let $u \ge 0$. Then $$|u| = u$$ Let $u \le 0$. Then $$3|u| = 3u$$",
+    "an event": "We stop when\n$$\nu > 3\n$$\nholds. We have $$|u| = u$$",
+    "another subject": "The variance of $Z$ is constant. Hence $$E[Z^2] = E[Z]^2$$",
+    "a prefix": r"Let $S$ be a skew symmetric matrix. Then $$S + S^\top = 2S$$",
+    "one point": "At the crossing $$f(t) = g(t)$$ Therefore $$f(2t) = g(2t)$$",
+    "one member": r"For the true class $$y_c = 1$$ Hence $$\sum_{c=1}^C y_c = C$$",
+    "an instance": "Let $$h(x) = x^2 + x$$ Then $$h(3) = 13$$",
+    "a restatement": "Let $$h(x) = (x + 2)^2$$ Then $$h(x) = x^2 + 4$$",
+    "an estimate": r"Solve $$\frac{k}{p} - n = 0$$ which gives $$\hat p_{\text{ML}} = n/k$$",
+    "a stray word": r"Taking the square root, $$\sqrt{u^2 + v^2} = u + v$$",
+    "no unknown": r"A standard integral is $$\int_0^2 x \, dx = 0$$",
+    "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
+}
+TRUE = {
+    "a stated value": "Suppose that $m = 0$. Then $$(x - m)^2 + m = (x + m)^2 + m$$",
+    "a second root": "We solve $$x^2 - 9 = 0$$ which gives $$x = 3$$ and also gives $$x = -3$$",
+    "another example": "# One\nLet $$h(x) = x + 2$$\n# Two\nHere we have $$h(x) = x - 2$$",
+    "an operation": "The score is $$J = a + b$$ Taking the negative, we get $$J = -a - b$$",
+    "a power of a mean": r"We have $$\operatorname{Var}(Z) = \mathbb E(Z - \mathbb E[Z])^2$$",
+}
+
+
+@pytest.mark.parametrize("kind", FALSE)
+def test_a_false_step_fails_a_strict_check(write, kind):
+    assert not nll.check(write(FALSE[kind])).steps[-1].passes
+
+
+@pytest.mark.parametrize("kind", TRUE)
+def test_a_true_page_raises_no_alarm(write, kind):
+    steps = nll.check(write(TRUE[kind])).steps
+    assert steps
+    assert not {step.status for step in steps} & {"refuted", "unread"}
+
+
+def test_a_theorem_does_not_use_what_its_proof_assumes(write):
+    page = "**Theorem.** $$|u| = u$$\n\n**Proof.** Assume $u > 0$. Then it is clear. ∎"
+    assert not nll.check(write(page)).steps[0].passes
+
+
+def test_a_counterexample_that_words_could_explain_is_a_suspicion(write):
+    page = r"Because $t$ is a multiple of $\pi$, $$T = \cos(x + t) = \cos(x - t)$$"
+    report = nll.check(write(page))
+    assert report
+    assert report.steps[-1].as_dict()["suspicion"].startswith("false as it stands")
+    assert "suspicion: false as it stands" in str(report)
