@@ -33,6 +33,14 @@ def test_a_slip_stops_the_build_at_its_line(right, wrong, tmp_path, capsys):
     assert not (tmp_path / "slip.md").exists()
 
 
+def test_a_coloured_product_that_is_cut_into_rows_is_read_whole(tmp_path):
+    page = str(tmp_path / "page.md")
+    assert (
+        main(["handout", "huber", "--pace", "stepwise", "--notation", "indexed", "-o", page]) == 0
+    )
+    assert main(["check", "--strict", page]) == 0
+
+
 @each_file
 @pytest.mark.parametrize("sheet", ["handout", "worksheet", "solutions"])
 def test_it_compiles(file, sheet, tmp_path, typeset):

@@ -172,3 +172,9 @@ def test_unclosed_marks_by_the_thousand_do_not_hang_the_reader(write, suffix):
     run = subprocess.run(command, capture_output=True, check=False, timeout=120)
     report = json.loads(run.stdout)
     assert report["summary"]["files"] + len(report["errors"]) == len(pieces)
+
+
+def test_a_remark_follows_cases_at_the_end_of_a_bracket(statuses):
+    cases = r"\begin{cases} x & x > 0 \\ 0 & \text{otherwise} \end{cases}"
+    row = rf"2\max(x, 0) &= \left(2 {cases}\right) && \text{{(1)}}"
+    assert statuses(rf"$$\begin{{aligned}} {row} \end{{aligned}}$$") == "proved"

@@ -136,7 +136,10 @@ def _uncoloured(text: Text) -> Text:
         unbalanced = len(re.findall(r"[(\[]", inside)) != len(re.findall(r"[)\]]", inside))
         argument = re.search(r"(?:[_^}]|frac\s*)\Z", text.string[max(0, start - 8) : start])
         continues = re.match(rf"[\s{{}}]*{_OPERATOR}", inside) and not argument
-        if unbalanced or continues or "=" in re.sub(GROUP, "", inside):
+        # A sum or a product goes on past a colour that ends with its row.
+        is_cut = re.match(r"[\s}]*\\\\", text.string[end : end + 16])
+        is_open = is_cut and re.search(r"\\(?:sum|prod)", inside) and not argument
+        if unbalanced or continues or is_open or "=" in re.sub(GROUP, "", inside):
             braces |= {start, end - 1}
     return text.sub("[{}]", lambda brace: " " if brace.start() in braces else None)
 
@@ -169,14 +172,15 @@ def _pieces(text: Text) -> Iterator[Chain]:
 def _marks(string: str) -> Iterator[tuple[str, int, int]]:
     """Signs and separators outside all brackets, each with its span; then an empty kind."""
     braces, brackets, position = 0, 0, 0
-    blocks: list[bool] = []  # for each open environment, whether it is a value such as a matrix
+    blocks: list[str] = []  # how each open environment began, if it is a value such as a matrix
     while token := _TOKEN.search(string, position):
         kind, start, position = token.lastgroup, token.start(), token.end()
         inside = any(blocks)
         if kind in ("block", "layout"):
-            blocks.append(kind == "block")
+            blocks.append(token[0] * (kind == "block"))
         elif kind == "end" and blocks:
-            blocks.pop()
+            if blocks.pop().startswith(r"\begin") and token[0][-1] in ")]":
+                position -= 1  # this bracket was opened before the environment
         elif kind == "brace":
             braces = max(0, braces + (1 if token[0] == "{" else -1))
         elif kind == "words":
