@@ -15,7 +15,7 @@ from symbolic_nll.elaboration.spelling import (
 )
 from symbolic_nll.elaboration.statements import Statement
 from symbolic_nll.elaboration.suppositions import Margin, saying
-from symbolic_nll.syntax.names import letter_of, readable
+from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     EULER,
@@ -24,6 +24,7 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Mul,
+    Neg,
     Node,
     Pow,
     Relation,
@@ -37,6 +38,7 @@ from symbolic_nll.syntax.tree import (
     subjects,
     walk,
 )
+from symbolic_nll.terms.work import Undecidable
 
 _INCREMENTS = (Symbol(r"\Delta"), Symbol(r"\delta"), Symbol("d"))
 _IMAGINARY = Symbol("i")
@@ -109,6 +111,8 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
     for name in sorted(census.values):
         if letter_of(name) == "1" and any(s.name == name for s in census.scripted):
             margin.unknown("1 with an index may be an indicator; write its event in brackets")
+    for node in census.nodes if census.scripted else ():
+        _note_powers(node, census, margin)
     if orders := census.in_goal & {"O", "o", r"\mathcal{O}"}:
         margin.unknown(f"{readable(min(orders))}(…) may be an order of growth")
     if r"\delta" in census.in_goal and any(map(_may_hold_an_impulse, census.nodes)):
@@ -125,6 +129,21 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
         is_head = any(applied.function == symbol for applied in census.applied)
         if any(moving) and not is_head and symbol.name not in census.indexed:
             margin.custom(Relation("is", symbol, Symbol("constant")))
+
+
+def _note_powers(node: Node, census: Census, margin: Margin) -> None:
+    """A^{-1}_{ij} is an entry of the inverse to most readers, and f^{(n)} a derivative."""
+    match node:
+        case Pow(Symbol() as entry, Neg() | Symbol("T")) | Call("transpose", (Symbol() as entry,)):
+            is_entry = len(entry.sub) == 2 and all(map(is_plain, entry.sub))
+            if is_entry and is_capital(entry.name) and not is_bold(entry.name):
+                raise Undecidable(f"write brackets to show whether {plain(node)} is an entry")
+            if entry.sub and is_capital(entry.name) and Symbol(entry.name) in census.nodes:
+                margin.unknown(f"{plain(node)} may be an entry of a power of the matrix")
+        case Apply(Symbol(name, (), (_,))) if any(
+            a.function == Symbol(name) for a in census.applied
+        ):
+            margin.unknown(f"{plain(node)} may be a derivative")
 
 
 def _may_hold_an_impulse(node: Node) -> bool:

@@ -65,7 +65,8 @@ def _differentiated(link: Relation, integral: Bind) -> Node:
         raise Undecidable(
             "an integral without limits can only be checked against its antiderivative"
         )
-    return Relation("=", Derivative(other, integral.variable), integral.body)
+    slope = Derivative(other, integral.variable)
+    return Relation("=", *(slope, integral.body)[:: -1 if link.left == integral else 1])
 
 
 def _factors(node: Node) -> list[Node]:

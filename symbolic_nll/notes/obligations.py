@@ -17,12 +17,15 @@ from symbolic_nll.proof.questions import Question
 from symbolic_nll.search.inquiry import Effort
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.tree import (
+    EULER,
+    ONE,
     ZERO,
     Apply,
     Bind,
     Call,
     Derivative,
     Node,
+    Pow,
     Relation,
     Symbol,
     call,
@@ -109,7 +112,10 @@ class Obligations:
             if k.origin != row.origin and k.fact.left != wanted.left
         ]
         for used in dict.fromkeys((tuple(self._hiding(every, latest)), tuple(latest))):
-            yield Obligation(self._question(wanted, used, equation), [*used, row], row)
+            question = self._question(wanted, used, equation)
+            if not (row is self.place.above or isinstance(claim.left, Symbol | Pow)):
+                question = question.supposing([equation])  # it may have been about one point only
+            yield Obligation(question, [*used, row], row)
 
     def _rows(self, claim: Relation) -> Iterator[Known]:
         """The latest few that it could come from, to judge by what they speak of."""
@@ -189,6 +195,8 @@ class Obligations:
         ]
         unshown = (k for k in used if k.footing is None and not self._is_continued(k))
         guesses += [Supposition(known.fact) for known in unshown]
+        if cues.OTHER_BASE.search(self.setting.words) and any(customs.other_bases(tree)):
+            guesses.append(Supposition(Relation("=", call("log", EULER), ONE)))
         guesses += [Supposition(_everywhere(known.fact)) for known in used if known.is_partial]
         given = [
             *(as_definition(tree_of(k.written)) if k.is_given else k.written for k in used),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbolic_nll.errors import AssumptionError
 from symbolic_nll.notes import customs
-from symbolic_nll.notes.names import is_index, is_name, is_zero, unknowns
+from symbolic_nll.notes.names import is_index, is_name, is_zero, letters_in, unknowns
 from symbolic_nll.notes.obligations import Obligation, Obligations
 from symbolic_nll.notes.prose import with_condition
 from symbolic_nll.notes.reading import cues
@@ -191,6 +191,12 @@ def _as_definition(place: Place) -> Relation:
     return Relation("=", claim.right, claim.left) if backwards and is_name(claim.right) else claim
 
 
+def _is_a_value(claim: Relation) -> bool:
+    """As in n = 2 and μ = μ_0."""
+    is_kin = isinstance(claim.right, Symbol) and letters_in(claim.left) == letters_in(claim.right)
+    return is_kin or not unknowns(claim.right)
+
+
 def _is_partial(place: Place) -> bool:
     statement = place.statement
     is_confined = cues.AT_A_POINT.search(statement.sentence) or cues.IN_PART.match(
@@ -228,7 +234,7 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
         is_posed=outcome.verdict.status is Status.DEFINITION,
     )
     defines = outcome.verdict.status is Status.DEFINITION or outcome.is_taken
-    is_a_value = defines and isinstance(claim.left, Symbol | Pow) and not unknowns(claim.right)
+    is_a_value = defines and isinstance(claim.left, Symbol | Pow) and _is_a_value(claim)
     is_a_value = is_a_value and not _is_partial(place)
     if role is Role.VALUE or (is_a_value and inline):
         return scope.mentioning(known), None
@@ -239,7 +245,8 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
         and not scope.definition_of(claim.left)
     ):
         return with_condition(scope, line, claim, origin), None
-    if cues.DENIES.search(line.statement.sentence) and outcome.footing is None:
+    is_an_update = isinstance(claim.left, Symbol) and defines and claim.left in walk(claim.right)
+    if is_an_update or (cues.DENIES.search(line.statement.sentence) and outcome.footing is None):
         return scope, None
     if claim.op != "=" or role is Role.LIST or (place.is_theorem and not is_name(claim.left)):
         return scope, None

@@ -29,6 +29,9 @@ def with_condition(scope: Scope, line: Line, fact: Relation, origin: int) -> Sco
         section = -1 if statement.chain.join == "if" or line.is_guard else section
     elif clause.strip() and not (cues.STATES.search(clause) or cues.SETS_UP.search(clause)):
         section = section if fact.op == "sim" else -1
+    rest = cues.SENTENCE_END.split(statement.following)[0]
+    if fact.op == "sim" and cues.OTHER_PARAMETERS.search(rest):
+        section = -1
     return scope.assuming(Known(fact, origin, section, statement.block, sentence=sentence))
 
 
@@ -47,6 +50,9 @@ def with_words(scope: Scope, line: Line) -> Scope:
     if line.subjects and not line.links and _says_more(statement):
         for symbol in line.subjects:
             scope = scope.describing(symbol)
+    if predicate and cues.OWN_FUNCTION.search(predicate[0]):
+        for symbol in line.subjects:
+            scope = scope.assuming(Known(Relation("is", symbol, Symbol("function"))))
     origin = statement.chain.members[0].origins[0] if line.described else -1
     for fact in line.described if not cues.DENIES.search(statement.sentence) else ():
         lasting = fact.right == Symbol("random")  # which assumes nothing
@@ -78,6 +84,8 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
     after = cues.SENTENCE_END.split(statement.following)[0]
     trailing = after if after.lstrip(" ,")[:1].islower() else ""
     is_harmless = vocabulary.is_neutral if titles else vocabulary.narrates
+    if cues.SEVERAL_CASES.search(statement.remarks):
+        return "the remarks beside it"
     narrated = is_harmless(f"{statement.earlier} {statement.lead}")
     if not (
         narrated and vocabulary.is_neutral(f"{statement.remarks} {trailing}")

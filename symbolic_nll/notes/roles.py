@@ -114,6 +114,9 @@ class Place:
                 and self.claim.op not in ("in", "sim", "is")
                 and not isinstance(left, Symbol)
             )
+            is_drawn = not self.statement.inline and cues.REWRITES.search(self.statement.sentence)
+            if is_drawn and self.opens and not (self.is_introduced or self.line.is_rider):
+                return Role.CLAIM
             if self.claim.op == "sim" and self.restated and not self.is_introduced:
                 return Role.CLAIM
             return (
@@ -127,7 +130,7 @@ class Place:
             return Role.CLAIM
         if intent == "define":
             return Role.DEFINITION if is_name(left) or is_name(right) else Role.PREMISE
-        if intent == "pose" or (is_slope(left) and is_zero(right) and len(unknowns(left)) > 1):
+        if intent == "pose" or (is_zero(right) and _is_a_gradient(left)):
             return Role.PREMISE
         if isinstance(left, Symbol) and _is_collection(right):
             return Role.LIST
@@ -246,6 +249,12 @@ class Place:
 
 def is_slope(node: Node) -> bool:
     return is_name(node) and (isinstance(node, Derivative) or bool(getattr(node, "derivatives", 0)))
+
+
+def _is_a_gradient(node: Node) -> bool:
+    """Only a first derivative of a name is set to zero."""
+    is_second = len(getattr(node, "derivatives", ())) > 1 or any(map(is_slope, children(node)))
+    return is_slope(node) and not is_second and len(unknowns(node)) > 1
 
 
 def is_definable(node: Node) -> bool:

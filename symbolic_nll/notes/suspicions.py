@@ -214,6 +214,8 @@ def _excuse(place: Place, obligations: Obligations, obligation: Obligation) -> s
         return "holds if log is not the natural logarithm; write its base"
     if question.refutation and _is_rounded(claim, question.refutation):
         return "holds only up to rounding"
+    if all(isinstance(side, Add) and Symbol("C") in side.terms for side in children(claim)):
+        return "C may stand for a different constant on each side"
     if functions := [name for name in place.reading.products if name.name in _FUNCTIONS]:
         return f"false if {plain(functions[0])}(…) is a product, but it may be a function"
     for facts in customs.excuses(

@@ -85,6 +85,13 @@ _PATTERN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# In italics these are products of letters to TeX, but names to every reader.
+_ABBREVIATION = re.compile(
+    r"R?MSE|MAE|MSR|[RTE]SS|SS[ERT]|NLL|ELBO|MLE|MAP|[AB]IC|[TF][PN]R"
+    r"|[Ll]oss|[Cc]ost|[Bb]ias|odds|prior|posterior|likelihood"
+)
+_COUNTS = ("TP", "TN", "FP", "FN", "KL")  # these may be products of matrices
+_OF_COUNTS = re.compile(r"\bT[PN]\b|KL[\s_}]*(?:[(\[]|\\left|=|\Z)|_\{KL\}")
 _EXPONENT = re.compile(r"[eE][+-]?[0-9]{1,3}(?![0-9])")
 _BAR = re.compile(r"\s*(\||\\r?vert)")
 _OF_FACTORIALS = re.compile(r"(?<!\\)!(?!=)|[Gg]amma|Γ|[Pp]rod|∏|factorial|binom|dots")
@@ -136,7 +143,10 @@ def tokenize(
                 tokens.append(Token(source, source, start, position))
                 continue
             called = text[position : position + 8].lstrip().startswith(("(", r"\left", r"\big"))
-            pieces = list(_word(source, start, latex, called, is_name))
+            if _ABBREVIATION.fullmatch(source) or (source in _COUNTS and _OF_COUNTS.search(text)):
+                pieces = [("name", name_of(source))]
+            else:
+                pieces = list(_word(source, start, latex, called, is_name))
         elif group == "number":
             if not latex and (exponent := _EXPONENT.match(text, position)):
                 is_sum = exponent[0][:2] in ("e+", "e-") and len(exponent[0]) < 4

@@ -23,6 +23,12 @@ FALSE = {
     "an estimate": r"Solve $$\frac{k}{p} - n = 0$$ which gives $$\hat p_{\text{ML}} = n/k$$",
     "a stray word": r"Taking the square root, $$\sqrt{u^2 + v^2} = u + v$$",
     "no unknown": r"A standard integral is $$\int_0^2 x \, dx = 0$$",
+    "an update": r"Let $c > 0$. We repeat $$w = w - c g$$ Then $$(w - g)^2 = w^2 + g^2$$",
+    "a null hypothesis": r"Under the null, $$m = m_0$$ The other mean is $$2(m - m_0) = 0$$",
+    "a stationary point": "Let $$f(x) = x^3 - 3x$$ We set $$f'(x) = 0$$ Then $$f''(x) = 6x^3$$",
+    "a scale": r"Let $X \sim \text{Gamma}(k, s)$ with scale $s$. Then $$E[X] = k/s$$",
+    "another base": r"Logarithms are to base 2. Then $$\frac{d}{dp} \log p = \frac1p$$",
+    "a drawn bound": "From\n$$\n-2x < 4\n$$\nwe get\n$$\nx < -2\n$$\n",
     "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
 }
 TRUE = {
@@ -30,6 +36,7 @@ TRUE = {
     "a second root": "We solve $$x^2 - 9 = 0$$ which gives $$x = 3$$ and also gives $$x = -3$$",
     "another example": "# One\nLet $$h(x) = x + 2$$\n# Two\nHere we have $$h(x) = x - 2$$",
     "an operation": "The score is $$J = a + b$$ Taking the negative, we get $$J = -a - b$$",
+    "an absorbed constant": "$$J = -(x - m)^2 + C = -m^2 + 2xm + C$$",
     "a power of a mean": r"We have $$\operatorname{Var}(Z) = \mathbb E(Z - \mathbb E[Z])^2$$",
 }
 

@@ -14,6 +14,7 @@ GUESSES = [
     ("f(3) = 6", ["f(x) = 2x", "0 < x < 1"], r"f(x) = 2x \text{ for all } x"),
     (r"\frac{d}{dx}(xy) = y", ["y' = 1"], r"y \text{ is constant}"),
     (r"\mathbb E_{x \sim p}[x y] = y \mathbb E_{x \sim p}[x]", [], r"y \text{ is constant}"),
+    (r"\int x^n dx = \frac{x^{n+1}}{n+1}", ["x > 0"], r"n + 1 \ne 0"),
     (r"\frac{d}{dx}|x| = \operatorname{sign}(x)", [], r"x \ne 0"),
 ]
 

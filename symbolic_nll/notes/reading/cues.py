@@ -73,8 +73,13 @@ RESTRICTS = _any(
     r"|the same|(?:is|are) (?:one|zero)|defining"
     r"|symmetric a(?:bout|round)|replacing \S+ (?:by|with)"
 )
+# Words that overrule a default: of a law's parameters, of the logarithm, of σ(z) and Φ(z).
+OTHER_PARAMETERS = _any(r"scale|the mean|deviation|precision|truncat")
+OTHER_BASE = _any(r"base.(?:2|10|two|ten)\b|bits\b")
+OWN_FUNCTION = _any(r"tanh|relu|activation|nonlinear|feature map")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
+SEVERAL_CASES = _any(r"class\b|case\b|on the (?:left|right)")
 DENIES = _any(
     r"(?:not|never)\b|n't|wrong|mistake|false\b|incorrect|fallac|tempt|na[iï]ve|erroneous|contradict"
     r"|spot the|is it true|whether|disprove"
@@ -85,7 +90,7 @@ STATES = re.compile(
 )
 SUPPOSES = _any(r"(?:if|when|whenever|for|since|because)\b")
 EITHER = _any(r"(?:either|or|unless|otherwise|case)\b")
-MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b")
+MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b|covariance[.,]")
 STATIONARY = _any(r"deriv|gradient|score|stationar|maxim|minim")
 DEPENDS = re.compile(
     r"(?<!not )(?<!n't )\b(?:depend(?:s|ing)?\b|function of"

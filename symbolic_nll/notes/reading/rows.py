@@ -35,12 +35,6 @@ _REMARKS = re.compile(
 )
 _NEW_MEMBER = re.compile(rf"[\s&]*(?:{_SIGN})|[^&\n]*&\s*=", re.VERBOSE)
 _COLOURED = re.compile(rf"(?=\{{\s*\\color\b)(?=({GROUP}))")
-# In italics these are products of letters to TeX, but names to every reader.
-_ABBREVIATION = re.compile(
-    rf"\\(?:text|math|operator|mbox)\w*\*?\s*{GROUP}|"
-    r"(?<![A-Za-z\\])(?P<name>R?MSE|MAE|[RTE]SS|SS[ERT]|NLL|ELBO|KL|MLE|MAP|[AB]IC"
-    r"|[Ll]oss|[Cc]ost|[Bb]ias|odds|prior|posterior|likelihood)(?![A-Za-z])"
-)
 _BLANK = re.compile(
     r"(?<!\\)%.*|\\(?:nonumber|notag|displaystyle|qed|square|blacksquare|checkmark)(?![A-Za-z])|\{\}(?![_^])"
 )
@@ -118,8 +112,6 @@ def _bare(formula: Text) -> Text:
     """The formula without labels, tags and the like."""
     text = formula.sub(f"{OPEN}[^{CLOSE}]*{CLOSE}", " ").sub(_BLANK, " ")
     text = _uncoloured(text)
-    if "*" not in text.string.replace("*}", "").replace("^*", ""):  # or else it is written as code
-        text = text.sub(_ABBREVIATION, lambda found: found["name"] and rf"\mathrm{{{found[0]}}}")
     pieces, position = [], 0
     while found := _REMARKS.search(text.string, position):
         pieces.append(text[position : found.start()])
