@@ -26,6 +26,7 @@ from symbolic_nll.syntax.tree import (
     Mul,
     Neg,
     Node,
+    Number,
     Pow,
     Relation,
     Symbol,
@@ -140,6 +141,8 @@ def _note_powers(node: Node, census: Census, margin: Margin) -> None:
                 raise Undecidable(f"write brackets to show whether {plain(node)} is an entry")
             if entry.sub and is_capital(entry.name) and Symbol(entry.name) in census.nodes:
                 margin.unknown(f"{plain(node)} may be an entry of a power of the matrix")
+        case Symbol("I", (_, _) | (Number(),)):
+            margin.unknown(f"{plain(node)} may be an entry of the identity matrix")
         case Apply(Symbol(name, (), (_,))) if any(
             a.function == Symbol(name) for a in census.applied
         ):

@@ -59,6 +59,8 @@ def made_explicit(
             margin.guess(saying(name, "scalar"))
     for matrix in _squared_by_the_right(written, given, guesser, found):
         margin.guess(saying(matrix, "square"))
+    if not any(letter_of(name) != "1" for name in found.shapes):
+        margin.unknown("the size of I or of 1 may be meant by one of the names")
     for vector in guesser.vectors:
         margin.guess(saying(vector, "vector"))
     for equation in found.forced:

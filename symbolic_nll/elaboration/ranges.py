@@ -139,6 +139,8 @@ class Ranges:
             raise Undecidable(f"cannot tell what {plain(variable)} runs over")
         twins = (b.domain for b in self.binders if b.variable == variable and len(b.domain) == 1)
         sets = node.domain or next((each for each in twins if is_plain(each[0])), ())
+        if sets and not node.domain and _only_indexes(variable, node.body):
+            raise Undecidable(f"say whether {plain(variable)} runs over {plain(sets[0])} or all")
         if sets:  # a bare x runs over the set that x does elsewhere
             where = sets[0]
             assert isinstance(where, Symbol)

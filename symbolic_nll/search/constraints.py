@@ -14,7 +14,7 @@ from symbolic_nll.kernel.scalars import Imprecise, Real, is_whole
 from symbolic_nll.search.proposals import Plan
 from symbolic_nll.terms.sequent import Fact, Sequent
 from symbolic_nll.terms.term import OUTCOME, Relation, Term, Variable, subtract
-from symbolic_nll.terms.work import Undefined
+from symbolic_nll.terms.work import Undefined, spend
 
 MAX_TRIES = 8
 SECANT_STEPS = 16
@@ -91,6 +91,8 @@ class Solver:
             table.update({each: start[each] + step for each, step in direction.items()})
             slopes.append([b - a for a, b in zip(residual, self._residual(equation), strict=True)])
             table.update(start)
+        exact = (each for row in slopes for each in row if isinstance(each, fmpq))
+        spend(len(slopes) ** 2 * sum(each.height_bits() for each in exact) // 2000)
         for direction, size in zip(directions, _solution(slopes, residual), strict=True):
             table.update({each: table[each] + size * step for each, step in direction.items()})
         return all(each == 0 for each in self._residual(equation))

@@ -55,9 +55,9 @@ def function(c: Cursor, name: str) -> Node:
         inside = c.kind() == "!" or (not isinstance(members[0], Symbol) and not c.code)
         if c.token.text != "**" and inside != c.flips(c.token.start, "what log applies to"):
             members = [c.postfix(members[0])]
-    if bracket and name == "E" and c.tokens[c.position - 1].kind == ")" and c.kind() == "^":
+    if bracket and name == "E" and c.kind() == "^" and isinstance(members[0], Add):
         # Books write E(X - m)^2 for the mean of the square, and E(X)^2 for the square of the mean.
-        inside = isinstance(members[0], Add) and not c.code
+        inside = c.tokens[c.position - 1].kind == ")" and not c.code
         if inside != c.flips(c.token.start, "what the power applies to"):
             members = [c.postfix(members[0])]
     if below and name not in ("log", *MOMENTS):
