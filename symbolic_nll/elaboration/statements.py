@@ -99,6 +99,12 @@ def as_directive(condition: Node, *context: Node) -> Node:
     return condition
 
 
+def is_a_shape(kind: Node) -> bool:
+    """Whether `x in kind` or `x is kind` makes x a vector or a matrix."""
+    sized = isinstance(kind, Call) and kind.name == "reals" and kind.args
+    return bool(sized) or kind in (Symbol("vector"), Symbol("matrix"))
+
+
 def declared(statements: Iterable[Statement], *words: str) -> list[Node]:
     """The subjects that are said, with no guard, to be one of these things."""
     return [

@@ -16,7 +16,7 @@ from symbolic_nll.elaboration.spelling import (
     stem,
     varied_by,
 )
-from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.names import styled
@@ -65,7 +65,7 @@ class Unfolding:
         relations = [fact.body for fact in facts if isinstance(fact.body, Relation)]
         self.laws = {r.left: r.right for r in relations if r.op == "sim"}
         self.mentioned = {name for r in relations for name in operands(r)}
-        shaped = (r.left for r in relations if r.op in ("in", "is") and _gives_a_shape(r.right))
+        shaped = (r.left for r in relations if r.op in ("in", "is") and is_a_shape(r.right))
         self.arbitrary = {*declared(facts, "function")}
         self.arbitrary |= {head_of(name) for name in shaped if isinstance(name, Symbol | Apply)}
         self.constant = {*map(family, declared(facts, "constant"))}
@@ -322,11 +322,6 @@ def undifferentiated(symbol: Symbol) -> Symbol | None:
         else None
     )
     return replace(symbol, name=found[1] or found[2]) if found else None
-
-
-def _gives_a_shape(node: Node) -> bool:
-    sized = isinstance(node, Call) and node.name == "reals" and node.args
-    return bool(sized) or node in (Symbol("vector"), Symbol("matrix"))
 
 
 def _hatted(slot: Node) -> Node:

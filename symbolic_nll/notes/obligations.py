@@ -5,7 +5,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from symbolic_nll.elaboration.spelling import head_of, is_capital, operands, stem, varied_by
-from symbolic_nll.elaboration.statements import as_definition, as_directive
+from symbolic_nll.elaboration.statements import as_definition, as_directive, is_a_shape
 from symbolic_nll.elaboration.suppositions import Supposition, saying
 from symbolic_nll.notes import customs
 from symbolic_nll.notes.names import identity, is_name, is_zero, unknowns, without_hats
@@ -175,7 +175,7 @@ class Obligations:
         conditions = self.scope.conditions_on(*trees)
         stated = [self._as_stated(k, tree, conditions) for k in conditions if self._is_stated(k)]
         stale = [known for known in conditions if not self._is_stated(known)]
-        supposed = [tree_of(k.written) for k in stale if not _says_array(k.fact)]
+        supposed = [tree_of(k.written) for k in stale if not is_a_shape(k.fact.right)]
         supposed += [
             each
             for known in used
@@ -187,9 +187,9 @@ class Obligations:
         guesses += [
             Supposition(saying(k.fact.left, "scalar"), (tree_of(k.written),))
             for k in stale
-            if _says_array(k.fact)
+            if is_a_shape(k.fact.right)
         ]
-        guesses += [Supposition(fact) for fact in shapes if _says(fact, "vector")]
+        guesses += [Supposition(fact) for fact in shapes if Symbol("vector") in walk(fact)]
         guesses += [
             Supposition(each) for known in used if place.is_theorem for each in known.footing or ()
         ]
@@ -316,15 +316,6 @@ def _everywhere(definition: Relation) -> Node:
 
 def _moves(node: Node) -> bool:
     return is_moment(node) or bool(varied_by(node))
-
-
-def _says(fact: Node, word: str) -> bool:
-    return Symbol(word) in walk(fact)
-
-
-def _says_array(fact: Relation) -> bool:
-    sized = isinstance(fact.right, Call) and fact.right.name == "reals" and fact.right.args
-    return bool(sized) or fact.right in (Symbol("matrix"), Symbol("vector"))
 
 
 def _gives_a_shape(fact: Relation) -> bool:

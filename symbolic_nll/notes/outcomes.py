@@ -32,10 +32,9 @@ from symbolic_nll.syntax.tree import (
     subjects,
     walk,
 )
-from symbolic_nll.terms.work import rationed
+from symbolic_nll.terms.work import OUT_OF_WORK, rationed
 
 WORK_FOR_A_STEP = 300_000
-_TOO_LONG = "this needs more work than the limit allows; split it into smaller steps"
 _INTRODUCING = (Role.NEW_NAME, Role.NEW_CASE, Role.POSED)
 
 
@@ -69,7 +68,7 @@ def settled(place: Place, obligations: Obligations, name: Callable[[int], str]) 
 
 def _judged(place: Place, obligations: Obligations, name: Callable[[int], str]) -> Outcome:
     claim, role, restated = place.claim, place.role, place.restated
-    is_new = role is Role.NEW_NAME and not (isinstance(claim.left, Apply) or _is_circular(place))
+    is_new = role is Role.NEW_NAME and not (isinstance(claim.left, Apply) or place.is_circular)
     own, tried = itertools.tee(() if is_new else obligations.of(_as_asked(place)))
     drawn, from_rows = itertools.tee(obligations.from_rows())
     found = _proving(itertools.chain(obligations.continuing(), own, drawn))
@@ -82,7 +81,7 @@ def _judged(place: Place, obligations: Obligations, name: Callable[[int], str]) 
     if role in _INTRODUCING:
         words = (
             "a premise"
-            if role is Role.POSED or _is_circular(place)
+            if role is Role.POSED or place.is_circular
             else f"defines {plain(claim.left)}"
         )
         return Outcome(definition(words), ())
@@ -92,7 +91,7 @@ def _judged(place: Place, obligations: Obligations, name: Callable[[int], str]) 
     try:
         with rationed(WORK_FOR_A_STEP) as is_spent:
             finding = weighed(place, obligations, fullest)
-            doubt = finding.doubt or _TOO_LONG * (is_spent() and not finding.hint)
+            doubt = finding.doubt or OUT_OF_WORK * (is_spent() and not finding.hint)
         with rationed(WORK_FOR_A_STEP):
             verdict = verdict_of(fullest.question, doubt)
     except AssumptionError as error:
@@ -205,17 +204,6 @@ def _is_partial(place: Place) -> bool:
     return bool(is_confined and children(place.claim.left)) and not place.line.riders
 
 
-def _is_circular(place: Place) -> bool:
-    left, right = children(place.claim)
-    left = left.base if isinstance(left, Pow) else left
-    if place.role is Role.NEW_NAME and not place.scope.mentions(left):
-        return left in walk(right)
-    beneath = (
-        known.fact.right for known in place.scope.beneath(right) if known is not place.restated
-    )
-    return left in walk(right, *beneath)
-
-
 def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, Known | None]:
     """The scope after the link, and the latest value of the name that heads its chain."""
     scope, claim, role, line = place.scope, place.claim, place.role, place.line
@@ -254,10 +242,10 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
         known = replace(known, fact=_as_definition(place) if role is Role.DEFINITION else claim)
         if outcome.verdict.reason.startswith("repeats"):
             return scope, known
-        if not _is_circular(place):
+        if not place.is_circular:
             known = replace(known, section=scope.section, is_partial=_is_partial(place))
             return scope.defining(known), known
-    elif place.opens and is_name(claim.left) and not (inline or _is_circular(place)):
+    elif place.opens and is_name(claim.left) and not (inline or place.is_circular):
         is_given = place.restated and place.restated.is_given
         is_row = outcome.is_from_a_row or (defines and not is_moment(claim.left))
         scope = (
@@ -279,7 +267,7 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
             if chain.fact.left in walk(claim.right)
             else (scope.deriving(chain), chain)
         )
-    is_solved = defines or outcome.is_from_a_row or (is_name(claim.left) and _is_circular(place))
+    is_solved = defines or outcome.is_from_a_row or (is_name(claim.left) and place.is_circular)
     is_identity = outcome.footing is not None and not is_solved
     if (place.opens or defines or is_zero(claim.left)) and not is_identity:
         scope = scope.posing(

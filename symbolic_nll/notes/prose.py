@@ -8,7 +8,7 @@ from symbolic_nll.notes.obligations import Setting
 from symbolic_nll.notes.reading import cues, vocabulary
 from symbolic_nll.notes.reading.script import Line, Part
 from symbolic_nll.notes.reading.statements import Statement
-from symbolic_nll.notes.scopes import Known, Scope
+from symbolic_nll.notes.scopes import DOUBTED, Known, Scope
 from symbolic_nll.syntax.names import readable
 from symbolic_nll.syntax.tree import Bind, Relation, Symbol, free_names, walk
 from symbolic_nll.terms.work import Allowance
@@ -22,16 +22,15 @@ def with_condition(scope: Scope, line: Line, fact: Relation, origin: int) -> Sco
         if cues.DENIES.search(clause) or cues.EITHER.search(clause + statement.following[:12]):
             return scope
         if not cues.STATES.search(clause):
-            section = -1
+            section = DOUBTED
             if cues.SUPPOSES.search(clause):
                 section, sentence = scope.section, clause.strip()
     elif line.is_rider:
-        section = -1 if statement.chain.join == "if" or line.is_guard else section
+        section = DOUBTED if statement.chain.join == "if" or line.is_guard else section
     elif clause.strip() and not (cues.STATES.search(clause) or cues.SETS_UP.search(clause)):
-        section = section if fact.op == "sim" else -1
-    rest = cues.SENTENCE_END.split(statement.following)[0]
-    if fact.op == "sim" and cues.OTHER_PARAMETERS.search(rest):
-        section = -1
+        section = section if fact.op == "sim" else DOUBTED
+    if fact.op == "sim" and cues.OTHER_PARAMETERS.search(statement.rest):
+        section = DOUBTED
     return scope.assuming(Known(fact, origin, section, statement.block, sentence=sentence))
 
 
@@ -57,7 +56,7 @@ def with_words(scope: Scope, line: Line) -> Scope:
     for fact in line.described if not cues.DENIES.search(statement.sentence) else ():
         lasting = fact.right == Symbol("random")  # which assumes nothing
         is_stated = cues.STATES.search(statement.sentence) or not _is_a_property(fact)
-        section = None if lasting else scope.section if is_stated else -1
+        section = None if lasting else scope.section if is_stated else DOUBTED
         scope = scope.assuming(Known(fact, origin, section, statement.block))
     return scope
 
@@ -71,7 +70,7 @@ def _says_more(statement: Statement) -> bool:
     if after and len(statement.following.split()) == 1:  # a formula ends it: "be $n × n$"
         return True
     before = cues.EPITHET.search(statement.sentence)
-    special = cues.RESTRICTS.search(cues.SENTENCE_END.split(statement.following)[0])
+    special = cues.RESTRICTS.search(statement.rest)
     return bool(special) or not vocabulary.is_neutral(
         f"{before[0] if before else ''} {after[0] if after else ''}"
     )
@@ -81,8 +80,7 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
     """Where words stand that may have assumed something for this step; empty if there are none."""
     if described:
         return f"the words about {', '.join(sorted(map(readable, described)))}"
-    after = cues.SENTENCE_END.split(statement.following)[0]
-    trailing = after if after.lstrip(" ,")[:1].islower() else ""
+    trailing = statement.rest if statement.rest.lstrip(" ,")[:1].islower() else ""
     is_harmless = vocabulary.is_neutral if titles else vocabulary.narrates
     if cues.SEVERAL_CASES.search(statement.remarks):
         return "the remarks beside it"
@@ -106,9 +104,7 @@ def setting_of(part: Part) -> Setting:
     dependent = {
         symbol.name
         for line in lines
-        if cues.DEPENDS.search(
-            f"{line.statement.sentence} {cues.SENTENCE_END.split(line.statement.following)[0]}"
-        )
+        if cues.DEPENDS.search(f"{line.statement.sentence} {line.statement.rest}")
         for symbol in line.subjects
     }
     return Setting(part.words, guesser.matrices, guesser.vectors, dependent)

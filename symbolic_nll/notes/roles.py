@@ -219,6 +219,16 @@ class Place:
         own = (k for k in self.scope.directly_beneath(left) if family(k.fact.left) == family(left))
         return any(not known.guard for known in own) and not self.is_introduced
 
+    @cached_property
+    def is_circular(self) -> bool:
+        """Whether the name on the left is on the right too, or beneath it."""
+        left, right = children(self.claim)
+        left = left.base if isinstance(left, Pow) else left
+        if self.role is Role.NEW_NAME and not self.scope.mentions(left):
+            return left in walk(right)
+        beneath = (k.fact.right for k in self.scope.beneath(right) if k is not self.restated)
+        return left in walk(right, *beneath)
+
     @property
     def is_shaken(self) -> bool:
         """Whether something beneath the name has been redefined since it was last stated."""

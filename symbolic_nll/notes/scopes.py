@@ -30,6 +30,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 MAX_DEFINITIONS = 200  # beneath one step
+DOUBTED = -1  # the section of a condition that is sure to hold in none
 _CONDITIONS_KEPT = 8  # of one name
 _EQUATIONS_KEPT = 24
 _SIDES = {"<": "above", "<=": "above", ">": "below", ">=": "below"}
@@ -250,7 +251,7 @@ def are_consistent(conditions: Sequence[Known]) -> bool:
 
 
 def _is_doubted(known: Known) -> bool:
-    return known.section == -1
+    return known.section == DOUBTED
 
 
 def _doubted(conditions: Sequence[Known], laws: bool = True) -> tuple[Known, ...]:
@@ -262,7 +263,9 @@ def _doubted(conditions: Sequence[Known], laws: bool = True) -> tuple[Known, ...
             known.is_given or known.fact.right in lasting or (known.fact.op == "sim" and not laws)
         )
 
-    return tuple(k if stays(k) or _is_doubted(k) else replace(k, section=-1) for k in conditions)
+    return tuple(
+        k if stays(k) or _is_doubted(k) else replace(k, section=DOUBTED) for k in conditions
+    )
 
 
 def _competes(old: Known, new: Known) -> bool:

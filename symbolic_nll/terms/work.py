@@ -9,6 +9,7 @@ import flint
 
 MAX_WORK = 400_000
 PRECISION = 256
+OUT_OF_WORK = "this needs more work than the limit allows; split it into smaller steps"
 
 # Arb's precision and the table of terms are global to the process, so one thread works at a time.
 _lock = threading.RLock()
@@ -66,4 +67,4 @@ def spend(units: int = 1) -> None:
     global _left
     _left -= units
     if _left < 0:
-        raise TooLarge("this needs more work than the limit allows; split it into smaller steps")
+        raise TooLarge(OUT_OF_WORK)

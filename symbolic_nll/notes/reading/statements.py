@@ -31,6 +31,11 @@ class Statement:
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
 
     @property
+    def rest(self) -> str:
+        """The words after it in its sentence."""
+        return cues.SENTENCE_END.split(self.following)[0]
+
+    @property
     def lead(self) -> str:
         """Its sentence so far; or, if it opens one, the heading or the words just before it."""
         return self.sentence.strip() or self.prose[-100:]
