@@ -143,7 +143,9 @@ def tokenize(
                 tokens.append(Token(source, source, start, position))
                 continue
             called = text[position : position + 8].lstrip().startswith(("(", r"\left", r"\big"))
-            if _ABBREVIATION.fullmatch(source) or (source in _COUNTS and _OF_COUNTS.search(text)):
+            is_short = source in _COUNTS and _OF_COUNTS.search(text)
+            is_known = is_short or _ABBREVIATION.fullmatch(source)
+            if is_known and not (source.isupper() and flips(0, "whether capitals are a product")):
                 pieces = [("name", name_of(source))]
             else:
                 pieces = list(_word(source, start, latex, called, is_name))
