@@ -147,6 +147,8 @@ class Obligations:
     def _hiding(self, tree: Node, known: Sequence[Known]) -> list[Known]:
         """Those that cannot be left out: they hide a variable that moves, an array or chance."""
         nodes = list(walk(tree))
+        if any(map(_is_a_proportion, nodes)):
+            return [*known]  # its variable is not yet known
         if any(map(is_moment, nodes)):
             return [each for each in known if not is_moment(each.fact.left)]
         moved = {
@@ -315,7 +317,11 @@ def _everywhere(definition: Relation) -> Node:
 
 
 def _moves(node: Node) -> bool:
-    return is_moment(node) or bool(varied_by(node))
+    return is_moment(node) or _is_a_proportion(node) or bool(varied_by(node))
+
+
+def _is_a_proportion(node: Node) -> bool:
+    return isinstance(node, Relation) and node.op == "propto"
 
 
 def _gives_a_shape(fact: Relation) -> bool:

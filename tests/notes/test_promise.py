@@ -64,3 +64,9 @@ def test_a_counterexample_that_words_could_explain_is_a_suspicion(write):
     assert report
     assert report.steps[-1].as_dict()["suspicion"].startswith("false as it stands")
     assert "suspicion: false as it stands" in str(report)
+
+
+@pytest.mark.parametrize(("power", "holds"), [("x", False), ("x^2", True)])
+def test_a_name_that_hides_the_variable_of_a_proportion_is_unfolded(write, power, holds):
+    page = f"Let\n\n$$\nu = 3x\n$$\n\nThen\n\n$$\nu x \\propto {power}\n$$\n"
+    assert (nll.check(write(page)).steps[-1].status in ("proved", "conditional")) == holds
