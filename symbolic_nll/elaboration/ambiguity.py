@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from symbolic_nll.elaboration.census import Census
 from symbolic_nll.elaboration.spelling import (
+    family,
     head_of,
     is_capital,
     operands,
@@ -19,6 +20,7 @@ from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     EULER,
+    ONE,
     Add,
     Apply,
     Bind,
@@ -43,6 +45,7 @@ from symbolic_nll.terms.work import Undecidable
 
 _INCREMENTS = (Symbol(r"\Delta"), Symbol(r"\delta"), Symbol("d"))
 _IMAGINARY = Symbol("i")
+_SPREADS = ("Sigma", "Lambda")
 _ARBITRARY = {*"fghpqruvwFGJL", "ell"}
 
 
@@ -114,6 +117,8 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
             margin.unknown("1 with an index may be an indicator; write its event in brackets")
     for node in census.nodes if census.scripted else ():
         _note_powers(node, census, margin)
+    if not census.has_arrays and any(map(is_capital, census.in_goal)):
+        _note_matrices(census, statements, margin)
     if orders := census.in_goal & {"O", "o", r"\mathcal{O}"}:
         margin.unknown(f"{readable(min(orders))}(…) may be an order of growth")
     if r"\delta" in census.in_goal and any(map(_may_hold_an_impulse, census.nodes)):
@@ -132,6 +137,22 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
             margin.custom(Relation("is", symbol, Symbol("constant")))
 
 
+def _note_matrices(census: Census, statements: Sequence[Statement], margin: Margin) -> None:
+    """To most readers A^{-1} is the inverse of a matrix, and |Σ| a determinant."""
+    told = {family(name) for each in statements for name in children(each.body)}
+    for node in census.nodes:
+        match node:
+            case Pow(inner, Neg(exponent)) if exponent == ONE:
+                names = [name for name in operands(inner) if is_capital(family(name))]
+            case Call("abs", (inner,)):
+                names = [name for name in operands(inner) if letter_of(family(name)) in _SPREADS]
+            case _:
+                continue
+        for name in names:
+            if isinstance(name, Symbol) and not {family(name)} & (told | census.counts):
+                margin.guess(saying(name, "scalar"), saying(name, "matrix"))
+
+
 def _note_powers(node: Node, census: Census, margin: Margin) -> None:
     """A^{-1}_{ij} is an entry of the inverse to most readers, and f^{(n)} a derivative."""
     match node:
@@ -141,6 +162,8 @@ def _note_powers(node: Node, census: Census, margin: Margin) -> None:
                 raise Undecidable(f"write brackets to show whether {plain(node)} is an entry")
             if entry.sub and is_capital(entry.name) and Symbol(entry.name) in census.nodes:
                 margin.unknown(f"{plain(node)} may be an entry of a power of the matrix")
+        case Pow(Symbol("C" | "A", (_,)), Number() | Symbol()) if not census.indexed:
+            margin.unknown(f"{plain(node)} may count combinations or arrangements")
         case Symbol("I", (_, _) | (Number(),)):
             margin.unknown(f"{plain(node)} may be an entry of the identity matrix")
         case Apply(Symbol(name, (), (_,))) if any(

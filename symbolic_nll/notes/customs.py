@@ -1,7 +1,5 @@
 """What readers of statistics take for granted. None of it is ever a hypothesis.
 
-from symbolic_nll.notes.reading import cues
-
 `usual` is supposed all at once, and a proof lists what it needs of it. An `excuse` only keeps a
 counterexample from counting, since it might make a false step true.
 """
@@ -23,9 +21,13 @@ from symbolic_nll.elaboration.spelling import (
 from symbolic_nll.elaboration.suppositions import Supposition, saying
 from symbolic_nll.notes.reading import cues
 from symbolic_nll.search.proposals import Plan
+from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.names import letter_of, readable
+from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
+    EULER,
     ONE,
+    PI,
     ZERO,
     Add,
     Apply,
@@ -171,6 +173,20 @@ def _weights(tree: Node) -> Iterator[Relation]:
 
 
 _MEANINGS = (_sample_moments, _moments, _weights)
+
+
+def usual_meaning(name: Symbol | Apply, words: str) -> Iterator[Supposition]:
+    """That of π, e, σ(z) or Φ(z), once words have spoken of its letter."""
+    if name in _CONSTANTS:
+        yield Supposition(Relation("=", name, formula(_CONSTANTS[name])), (saying(name, "real"),))
+    elif isinstance(name, Apply):
+        usual = CUSTOMARY.get((name.function.name, len(name.args)))
+        if usual and usual not in words:
+            value = Relation("=", Apply(name.function, name.args), Call(usual, name.args))
+            yield Supposition(value, (saying(name.function, "function"),))
+
+
+_CONSTANTS: dict[Node, str] = {PI: "acos(-1)", EULER: "exp(1)"}
 
 
 def sizes(sequent: Sequent) -> Iterator[Sequence[Node]]:

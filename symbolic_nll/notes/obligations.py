@@ -1,6 +1,7 @@
 """A claim in its scope as questions for the kernel, with ever more of what is known."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -93,9 +94,9 @@ class Obligations:
         claim = self.place.claim
         may_follow = claim.op == "=" and (is_name(claim.left) or not self.place.is_theorem)
         for row in self._rows(claim) if may_follow and self.scope.equations else ():
-            yield from self.from_row(claim, row)
+            yield from self.from_row(claim, row, is_direct=row is self.place.above)
 
-    def from_row(self, claim: Relation, row: Known) -> Iterator[Obligation]:
+    def from_row(self, claim: Relation, row: Known, *, is_direct: bool) -> Iterator[Obligation]:
         """From an earlier equation, in which θ̂ may still be θ."""
         both = any(len(unknowns(without_hats(e))) < len(unknowns(e)) for e in (claim, row.fact))
         renamed = (unknowns(without_hats(claim)) - unknowns(claim)) & unknowns(row.fact)
@@ -113,9 +114,14 @@ class Obligations:
         ]
         for used in dict.fromkeys((tuple(self._hiding(every, latest)), tuple(latest))):
             question = self._question(wanted, used, equation)
-            if not (row is self.place.above or isinstance(claim.left, Symbol | Pow)):
+            if not (is_direct or isinstance(claim.left, Symbol | Pow)):
                 question = question.supposing([equation])  # it may have been about one point only
             yield Obligation(question, [*used, row], row)
+
+    def converses(self, row: Known) -> Iterator[Obligation]:
+        """That an earlier equation follows from the claim."""
+        claim = replace(row, fact=self.place.claim, reading=None)
+        return self.from_row(row.fact, claim, is_direct=True)
 
     def _rows(self, claim: Relation) -> Iterator[Known]:
         """The latest few that it could come from, to judge by what they speak of."""
@@ -175,6 +181,8 @@ class Obligations:
         tree, place = tree_of(claim), self.place
         trees = [tree, *(known.fact for known in used), *rows]
         conditions = self.scope.conditions_on(*trees)
+        if members := [k.fact for k in conditions if children(k.fact.left)]:
+            conditions = self.scope.conditions_on(*trees, *members)  # with those on their indices
         stated = [self._as_stated(k, tree, conditions) for k in conditions if self._is_stated(k)]
         stale = [known for known in conditions if not self._is_stated(known)]
         supposed = [tree_of(k.written) for k in stale if not is_a_shape(k.fact.right)]
@@ -297,6 +305,9 @@ class Obligations:
                     and symbol.name not in (*ends, "I", "T")
                 ):
                     yield Supposition(saying(symbol, "scalar"), (saying(symbol, "matrix"),))
+        for node in dict.fromkeys(walk(*trees)) if self.scope.redescribed else ():
+            if isinstance(node, Symbol | Apply) and head_of(node).name in self.scope.redescribed:
+                yield from customs.usual_meaning(node, setting.words)
         for node in walk(trees[0]) if setting.dependent else ():
             if isinstance(node, Derivative) or (
                 isinstance(node, Bind) and node.kind not in ("sum", "prod")

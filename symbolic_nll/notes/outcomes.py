@@ -74,6 +74,8 @@ def _judged(place: Place, obligations: Obligations, name: Callable[[int], str]) 
     found = _proving(itertools.chain(obligations.continuing(), own, drawn))
     candidates = [] if found else [*tried]
     if found := found or _otherwise(place, candidates):
+        if place.opens and place.statement.chain.join == "iff":
+            return _both_ways(place, obligations, found, name)
         return _proved(place, found, name)
     if role in _INTRODUCING and not place.may_introduce:
         doubt = "it does not follow from what was read; if it is a premise or a new case, say so"
@@ -164,6 +166,19 @@ def _otherwise(place: Place, tried: Sequence[Obligation]) -> Obligation | None:
     return None
 
 
+def _both_ways(
+    place: Place, obligations: Obligations, found: Obligation, name: Callable[[int], str]
+) -> Outcome:
+    """After ⟺ the row above must follow from this one, too."""
+    back = _proving(obligations.converses(place.above)) if place.above else None
+    if not (back and back.question.proof):
+        return Outcome(undecided("it follows, but the other direction of ⟺ is not proved"))
+    question = found.question.supposing(back.question.proof.conditions)
+    if not question.proof:
+        return Outcome(undecided("the two directions of ⟺ need different conditions"))
+    return _proved(place, found._replace(question=question), name)
+
+
 def _proved(place: Place, found: Obligation, name: Callable[[int], str]) -> Outcome:
     verdict, proof = verdict_of(found.question), found.question.proof
     assert proof
@@ -201,7 +216,8 @@ def _is_partial(place: Place) -> bool:
     is_confined = cues.AT_A_POINT.search(statement.sentence) or cues.IN_PART.match(
         statement.following
     )
-    return bool(is_confined and children(place.claim.left)) and not place.line.riders
+    is_general = not children(place.claim.left) and "At " not in statement.sentence
+    return bool(is_confined) and not (is_general or place.line.riders)
 
 
 def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, Known | None]:
@@ -234,7 +250,10 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
     ):
         return with_condition(scope, line, claim, origin), None
     is_an_update = isinstance(claim.left, Symbol) and defines and claim.left in walk(claim.right)
-    if is_an_update or (cues.DENIES.search(line.statement.sentence) and outcome.footing is None):
+    if is_an_update:
+        old = scope.definition_of(claim.left)
+        return (scope.forgetting(claim.left) if old and not old.is_given else scope), None
+    if cues.DENIES.search(line.statement.sentence) and outcome.footing is None:
         return scope, None
     if claim.op != "=" or role is Role.LIST or (place.is_theorem and not is_name(claim.left)):
         return scope, None

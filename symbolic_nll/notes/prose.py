@@ -1,6 +1,7 @@
 """What the words of a page assume, and what they may have said that was not read. English only."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import reduce
 
 from symbolic_nll.elaboration.shape_guessing import Guesser
@@ -9,9 +10,12 @@ from symbolic_nll.notes.reading import cues, vocabulary
 from symbolic_nll.notes.reading.script import Line, Part
 from symbolic_nll.notes.reading.statements import Statement
 from symbolic_nll.notes.scopes import DOUBTED, Known, Scope
+from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.names import readable
-from symbolic_nll.syntax.tree import Bind, Relation, Symbol, free_names, walk
+from symbolic_nll.syntax.tree import EULER, PI, Bind, Relation, Symbol, free_names, walk
 from symbolic_nll.terms.work import Allowance
+
+_LISTED = {name for name, _ in CUSTOMARY}
 
 
 def with_condition(scope: Scope, line: Line, fact: Relation, origin: int) -> Scope:
@@ -29,9 +33,10 @@ def with_condition(scope: Scope, line: Line, fact: Relation, origin: int) -> Sco
         section = DOUBTED if statement.chain.join == "if" or line.is_guard else section
     elif clause.strip() and not (cues.STATES.search(clause) or cues.SETS_UP.search(clause)):
         section = section if fact.op == "sim" else DOUBTED
-    if fact.op == "sim" and cues.OTHER_PARAMETERS.search(statement.rest):
+    if fact.op == "sim" and cues.OTHER_PARAMETERS.search(statement.sequel):
         section = DOUBTED
-    return scope.assuming(Known(fact, origin, section, statement.block, sentence=sentence))
+    known = Known(fact, origin, section, statement.block, sentence=sentence)
+    return scope.reusing(fact.left).assuming(known)
 
 
 def with_words(scope: Scope, line: Line) -> Scope:
@@ -49,13 +54,13 @@ def with_words(scope: Scope, line: Line) -> Scope:
     if line.subjects and not line.links and _says_more(statement):
         for symbol in line.subjects:
             scope = scope.describing(symbol)
-    if predicate and cues.OWN_FUNCTION.search(predicate[0]):
-        for symbol in line.subjects:
-            scope = scope.assuming(Known(Relation("is", symbol, Symbol("function"))))
+    for symbol in () if line.links else line.subjects:
+        if (symbol in (PI, EULER) and predicate) or symbol.name in _LISTED:
+            scope = replace(scope, redescribed=scope.redescribed | {symbol.name})
     origin = statement.chain.members[0].origins[0] if line.described else -1
     for fact in line.described if not cues.DENIES.search(statement.sentence) else ():
         lasting = fact.right == Symbol("random")  # which assumes nothing
-        is_stated = cues.STATES.search(statement.sentence) or not _is_a_property(fact)
+        is_stated = _is_plainly_said(statement) or not _is_a_property(fact)
         section = None if lasting else scope.section if is_stated else DOUBTED
         scope = scope.assuming(Known(fact, origin, section, statement.block))
     return scope
@@ -63,6 +68,13 @@ def with_words(scope: Scope, line: Line) -> Scope:
 
 def _is_a_property(fact: Relation) -> bool:
     return fact.right not in [*map(Symbol, ("matrix", "vector", "function", "random"))]
+
+
+def _is_plainly_said(statement: Statement) -> bool:
+    """Any other word beside a property, such as "nearly", may take it back."""
+    beside = f"{' '.join(statement.sentence.split()[-4:])} {statement.rest}"
+    is_plain = vocabulary.is_neutral(cues.STATES.sub("", cues.PROPERTY.sub("", beside)))
+    return is_plain and bool(cues.STATES.search(statement.sentence))
 
 
 def _says_more(statement: Statement) -> bool:
@@ -84,6 +96,8 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
     is_harmless = vocabulary.is_neutral if titles else vocabulary.narrates
     if cues.SEVERAL_CASES.search(statement.remarks):
         return "the remarks beside it"
+    if cues.AT_A_POINT.search(statement.sentence) or cues.ANOTHER.search(statement.sentence):
+        return "the words before it"
     narrated = is_harmless(f"{statement.earlier} {statement.lead}")
     if not (
         narrated and vocabulary.is_neutral(f"{statement.remarks} {trailing}")

@@ -79,7 +79,7 @@ class Place:
         left = without_hats(self.claim.left)
         if is_name(left) and not unknowns(left) <= self._unknowns_of(row):
             return None
-        if statement.chain.join == "implies":
+        if statement.chain.is_drawn:
             return row if row.block >= statement.block - 2 else None
         if row.block == statement.block:
             is_run = row.footing is not None or (
@@ -114,7 +114,9 @@ class Place:
                 and self.claim.op not in ("in", "sim", "is")
                 and not isinstance(left, Symbol)
             )
-            is_drawn = not self.statement.inline and cues.REWRITES.search(self.statement.sentence)
+            is_drawn = self.statement.chain.is_drawn or (
+                not self.statement.inline and cues.REWRITES.search(self.statement.sentence)
+            )
             if is_drawn and self.opens and not (self.is_introduced or self.line.is_rider):
                 return Role.CLAIM
             if self.claim.op == "sim" and self.restated and not self.is_introduced:
@@ -130,8 +132,12 @@ class Place:
             return Role.CLAIM
         if intent == "define":
             return Role.DEFINITION if is_name(left) or is_name(right) else Role.PREMISE
-        if intent == "pose" or (is_zero(right) and _is_a_gradient(left)):
+        if intent == "pose":
             return Role.PREMISE
+        if is_zero(right) and _is_a_gradient(left):
+            sentence = self.statement.sentence
+            is_found = cues.DERIVES.search(sentence) and not cues.PREMISES.search(sentence)
+            return Role.POSED if is_found else Role.PREMISE
         if isinstance(left, Symbol) and _is_collection(right):
             return Role.LIST
         aside = self.statement.inline or self.statement.chain.join == "if" or self.line.is_rider
@@ -204,10 +210,19 @@ class Place:
             names = (k.fact.left for group in self.scope.definitions.values() for k in group)
             sought.update(*(letters_in(a) for n in names if isinstance(n, Apply) for a in n.args))
         laws = (k.fact for k in self.scope.conditions_on(left) if k.fact.op == "sim")
-        is_determined = isinstance(left, Apply) and any(law.left in walk(left) for law in laws)
+        is_determined = any(law.left in walk(*children(left)) for law in laws)
         is_known = is_determined or (isinstance(left, Apply) and not unknowns(*left.args))
-        is_a_result = is_known and cues.CONCLUDES.search(sentence)
-        return self.is_introduced or not (is_a_result or letters_in(left) & sought)
+        is_a_result = is_known and sentence.strip() and not cues.PREMISES.search(sentence)
+        return self.is_introduced or not (
+            is_a_result or self._is_an_answer() or letters_in(left) & sought
+        )
+
+    def _is_an_answer(self) -> bool:
+        """Whether it is offered as a result. Nothing later in its line would then check it."""
+        statement = self.statement
+        if statement.inline or self.line.links[1:]:
+            return False
+        return statement.chain.is_drawn or bool(cues.ANSWERS.search(statement.sentence))
 
     def _has_a_meaning(self) -> bool:
         """Whether the left side is an instance of something that is defined, as f'(x) may be."""

@@ -11,7 +11,7 @@ from itertools import chain
 from symbolic_nll.elaboration.densities import is_probability, role_of
 from symbolic_nll.elaboration.distributions import law
 from symbolic_nll.elaboration.spelling import head_of, operands, scripts_of
-from symbolic_nll.notes.names import identity, is_index, is_name, letters_in, unknowns
+from symbolic_nll.notes.names import identity, is_index, is_name, letters_in, unknowns, without_hats
 from symbolic_nll.proof.attempts import Attempt, Written
 from symbolic_nll.search.inquiry import Effort
 from symbolic_nll.syntax.names import letter_of
@@ -69,6 +69,7 @@ class Scope:
     equations: tuple[Known, ...] = ()  # rows that a later one may follow from
     values: tuple[Known, ...] = ()  # named in passing, as in "at $x = 0$"
     described: frozenset[str] = frozenset()  # symbols that unread words have spoken of
+    redescribed: frozenset[str] = frozenset()  # letters such as π, whose usual meaning may be off
     used: frozenset[Hashable] = frozenset()  # the keys of the names within definitions
     turn: str = ""  # the words up to the last one that may have ended what was assumed
     redefined: tuple[Hashable, ...] = ()  # the keys of the names, in order
@@ -134,7 +135,16 @@ class Scope:
             if anew
             else self.results
         )
-        return replace(self, equations=(*rows, known), results=results)
+        names = (k for group in self.definitions.values() for k in group if letters)
+        answers = (
+            k.fact.left
+            for k in names
+            if k.section not in (None, self.section)
+            and k.fact.left != without_hats(k.fact.left)
+            and letters_in(k.fact.left) <= letters
+        )
+        scope = reduce(Scope.forgetting, answers, replace(self, results=results))
+        return replace(scope, equations=(*rows, known))
 
     def mentioning(self, known: Known) -> "Scope":
         others = (k for k in self.values[1 - _EQUATIONS_KEPT :] if k.fact.left != known.fact.left)
@@ -167,7 +177,16 @@ class Scope:
         """Words that were not read may have withdrawn what was assumed of it."""
         name = identity(symbol)
         conditions = {**self.conditions, name: _doubted(self.conditions.get(name, ()))}
-        return replace(self, conditions=conditions, described=self.described | {symbol.name})
+        scope = replace(self, conditions=conditions, described=self.described | {symbol.name})
+        return scope.reusing(symbol)
+
+    def reusing(self, name: Node) -> "Scope":
+        """A name that is introduced again may not be the one that an earlier section defined."""
+        known = self.definition_of(name)
+        if known is None or known.section in (None, self.section):
+            return self
+        doubted = replace(known, footing=None)
+        return replace(self, definitions=_filed(self.definitions, name, doubted))
 
     def mentions(self, name: Node) -> bool:
         """Whether any definition may speak of it."""
@@ -270,7 +289,7 @@ def _doubted(conditions: Sequence[Known], laws: bool = True) -> tuple[Known, ...
 
 def _competes(old: Known, new: Known) -> bool:
     """A later bound or law may be meant in place of an earlier one, and not beside it."""
-    kinds = (*MIRRORED, "in", "sim", "=")
+    kinds = (*MIRRORED, "!=", "in", "sim", "=")
     is_apart = old.block != new.block and old.fact != new.fact
     return is_apart and {old.fact.op, new.fact.op} <= {*kinds} and _about(old) == _about(new)
 

@@ -6,7 +6,6 @@ unread words nor a custom could explain it. Where only the words could, it is a 
 
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -205,9 +204,7 @@ def _excuse(place: Place, obligations: Obligations, obligation: Obligation) -> s
     """A custom under which the step holds."""
     question, claim = obligation.question, place.claim
     rows = place.scope.equations[-4:] if obligation.row or is_definable(claim.left) else ()
-    converses = (
-        o for row in rows for o in obligations.from_row(row.fact, replace(row, fact=claim))
-    )
+    converses = (each for row in rows for each in obligations.converses(row))
     if any(each.question.is_provable() for each in converses):
         return "gives a solution of an equation above, perhaps not the only one"
     if any(question.is_provable(other) for other in customs.other_bases(claim)):

@@ -29,12 +29,30 @@ FALSE = {
     "a scale": r"Let $X \sim \text{Gamma}(k, s)$ with scale $s$. Then $$E[X] = k/s$$",
     "another base": r"Logarithms are to base 2. Then $$\frac{d}{dp} \log p = \frac1p$$",
     "a drawn bound": "From\n$$\n-2x < 4\n$$\nwe get\n$$\nx < -2\n$$\n",
+    "an answer with a new name": r"Let $$L(w) = (w - 3)^2$$ Its least value is $$L_{\min} = 3$$",
+    "a named quantity": r"Let $Z \sim \text{Exp}(a)$. The variance of $Z$ is $$v = 1/a$$",
+    "a cited rule": r"By Bayes' rule, $$p(a \mid b) = \frac{p(b \mid a) p(b)}{p(a)}$$",
+    "a drawn value": "We solve $$x^2 = 4$$ Hence $$x = 3$$",
+    "a drawn slope": "Let $$f(x) = x^3 + x$$ Differentiating, we get $$f'(x) = 0$$",
+    "one direction": r"We solve $$x - 2 = 0$$ $$\iff x^2 - 4 = 0$$",
+    "a changed name": r"Let $$L = w^2$$ Now $$L = L + w$$ Then $$\frac{dL}{dw} = 2w$$",
+    "a name used again": "# One\nLet $$y = w x$$\n# Two\nHere $y \\in \\{0, 1\\}$. Then"
+    r" $$\frac{\partial y}{\partial w} = x$$",
+    "an old estimate": "# One\nLet $$\\hat w = s/t$$\n# Two\nThe condition is"
+    r" $$t w + c w - s = 0$$ so $$\hat w = s/t$$",
+    "a guard in words": r"For $i \ne j$, $$a_{ij} = 0$$ Hence $$\sum_{i=1}^n a_{ii} = 0$$",
+    "a hedge": r"Let $Q$ be a nearly orthogonal matrix. Then $$Q^\top Q = I$$",
+    "a mean as parameter": r"Let $X \sim \text{Exp}(m)$, where $m$ is the mean. $$E[X] = 1/m$$",
+    "another pi": r"Let $\pi$ be the prior probability. Then $$\max(\pi, 1) = \pi$$",
+    "another sigma": r"Write $\sigma$ for the ReLU. Then $$\sigma(-z) = 1 - \sigma(z)$$",
     "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
 }
 TRUE = {
     "a stated value": "Suppose that $m = 0$. Then $$(x - m)^2 + m = (x + m)^2 + m$$",
     "a second root": "We solve $$x^2 - 9 = 0$$ which gives $$x = 3$$ and also gives $$x = -3$$",
     "another example": "# One\nLet $$h(x) = x + 2$$\n# Two\nHere we have $$h(x) = x - 2$$",
+    "another estimate": "The mean solves $$n m - s = 0$$ The unbiased one is $$m = s/(n - 1)$$",
+    "a special point": "At the minimum we have $$(a - x)^2 + b = (a + x)^2 + b$$",
     "an operation": "The score is $$J = a + b$$ Taking the negative, we get $$J = -a - b$$",
     "an absorbed constant": "$$J = -(x - m)^2 + C = -m^2 + 2xm + C$$",
     "a power of a mean": r"We have $$\operatorname{Var}(Z) = \mathbb E(Z - \mathbb E[Z])^2$$",
@@ -51,6 +69,10 @@ def test_a_true_page_raises_no_alarm(write, kind):
     steps = nll.check(write(TRUE[kind])).steps
     assert steps
     assert not {step.status for step in steps} & {"refuted", "unread"}
+
+
+def test_an_equivalence_is_proved_in_both_directions(write):
+    assert nll.check(write(r"We solve $$2x - 6 = 0$$ $$\iff 3x - 9 = 0$$")).steps[-1].passes
 
 
 def test_a_theorem_does_not_use_what_its_proof_assumes(write):

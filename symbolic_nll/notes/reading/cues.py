@@ -35,8 +35,10 @@ CONCLUDES = _any(r"then\b|thus\b|hence\b|therefore|recall|which is|giv(?:es|ing)
 TURNS = _any(
     r"now\b|next\b|otherwise|(?:in |a )general|arbitrary|any\b|every(?:where)?\b|all real|drop"
     r"|alternative|another|second(?! (?:deriv|moment|term|raw|central))|other\b|instead|similarly"
-    r"|(?:example|lemma) \d|(?:either|both) cases?\b|for (?:neg|pos)"
+    r"|(?:example|lemma|exercise|problem|question|case|part) \d"
+    r"|(?:either|both) cases?\b|for (?:neg|pos)"
 )
+ANOTHER = _any(r"(?:an)?other\b(?! (?:side|words|hand))|alternative|instead|unbiased")
 FREES = _any(r"any\b|arbitrary|general\b|unknown|every\b|alternative")
 # A name keeps its letter though something is done to its value.
 ALTERS = _any(r"(?:multiply|divid|averag|squar|add|subtract|negat|scal)ing|the negative|step")
@@ -54,6 +56,14 @@ _DERIVES = (
     r"|leads to"
 )
 REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
+# Words that offer a formula as an answer, whatever it is named.
+ANSWERS = _any(
+    rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|(?-i:[A-Z])\w+ing\b.*,\W*$|, then\b|equals|conclu"
+    r"|(?<!sample )(?:(?:min|max|opt)im\w+|solution|answer|result|root|derivative|gradient|hessian"
+    r"|score|mean|variance|deviation|expect\w+|moment(?: generating)?|inverse|posterior|marginal"
+    r"|integral|limit|distribution(?= function)|cdf|mode|median|entropy|information|MLE)"
+    r"(?: value| function| matrix| vector| estimat\w+)? (?:of|is|are|with)\b"
+)
 ASSERTS = _any(
     rf"{_DERIVES}|identit|recall|note\b|notice|observe|since|because|us(?:e|ing)\b|then\b|fact\b"
     r"|know|formula|rule|propert|written|decompos"
@@ -73,10 +83,9 @@ RESTRICTS = _any(
     r"|the same|(?:is|are) (?:one|zero)|defining"
     r"|symmetric a(?:bout|round)|replacing \S+ (?:by|with)"
 )
-# Words that overrule a default: of a law's parameters, of the logarithm, of σ(z) and Φ(z).
-OTHER_PARAMETERS = _any(r"scale|the mean|deviation|precision|truncat")
+# Words that overrule a default: of a law's parameters, or of the logarithm.
+OTHER_PARAMETERS = _any(r"scale|mean\b(?!.*variance)|deviation|precision|truncat|parametr")
 OTHER_BASE = _any(r"base.(?:2|10|two|ten)\b|bits\b")
-OWN_FUNCTION = _any(r"tanh|relu|activation|nonlinear|feature map")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
 SEVERAL_CASES = _any(r"class\b|case\b|on the (?:left|right)")
@@ -107,6 +116,7 @@ _KIND = (
     r"(?:matrix|matrices|vectors?|variables?|function|density|constants?)"
     rf"|{_PROPERTY})\b"
 )
+PROPERTY = re.compile(rf"{_PROPERTY}|square|constants?")
 KIND_BEFORE = re.compile(rf"(?<![\w-])(?<!skew ){_KIND}\s*\Z")
 OF_SOMETHING = re.compile(r"\b(?:of|at)\s*\Z")
 KIND_AFTER = re.compile(

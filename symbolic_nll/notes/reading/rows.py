@@ -18,8 +18,8 @@ _TOKEN = re.compile(
         |\\begin\{{\w+\*?\}}(?:\[[tbc]\])?)
     | (?P<end>\\end\{{\w+\*?\}}(?:\s*\\right\s*(?:\\?[^A-Za-z]|\\rbrace))?)
     | (?P<row>\\\\\*?(?:\s*\[-?[\d.]+\s*[a-z]{{2}}\])?|\\cr\b)
-    | (?P<arrow>\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore)(?![A-Za-z])
-        |<?=>|[⇒⇔⟹⟺∴])
+    | (?P<iff>\\(?:(?:Long)?[Ll]eftrightarrow|iff)(?![A-Za-z])|<=>|[⇔⟺])
+    | (?P<implies>\\(?:(?:Long)?[Rr]ightarrow|implies|therefore)(?![A-Za-z])|=>|[⇒⟹∴])
     | (?P<sign>\\(?:overset|stackrel|underset)\s*(?:{GROUP}|[^{{\\]|\\[A-Za-z]+)\s*
             (?:\{{\s*(?:{_SIGN})\s*\}}|{_SIGN})
         | \{{\s*(?:{_SIGN})\s*\}} | \\not\s*(?:{_SIGN}) | {_SIGN})
@@ -42,7 +42,8 @@ _SPACE = r"(?:\s|\\[,;:! ]|~|\\q?quad|\\(?:left|right)\.)"
 _EDGES = re.compile(rf"\A{_SPACE}+|(?<![\s\\])(?:{_SPACE}|(?<!\\right)[.,;])++\Z|\A[.,;]\Z")
 _OPERATOR = r"(?:[-+*/]|\\cdot|\\times)(?![a-z])"
 _JOINS = {
-    "implies": r"so|hence|thus|therefore|then|i\.e\.|or equivalently|iff|giv(?:es|ing)|implies",
+    "implies": r"so|hence|thus|therefore|then|i\.e\.|giv(?:es|ing)|implies",
+    "iff": r"or equivalently|iff|if and only if",
     "where": r"where|with|since|because|as|using|by",
     "if": r"(?:if|for|when|s\.t\.|subject to|such that|given|provided)\b.*",
     "beside": r"and|or|while|whereas|but",
@@ -53,12 +54,16 @@ _JOINS = {
 class Chain:
     """`members[0] signs[0] members[1] ...`. The first member is empty if a sign begins the display.
 
-    `join` says how it stands to the chain before: row, beside, implies, where or if.
+    `join` says how it stands to the chain before: row, beside, implies, iff, where or if.
     """
 
     join: str
     members: list[Text] = field(default_factory=lambda: [Text("", ())])
     signs: list[Text] = field(default_factory=list)
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.join in ("implies", "iff")
 
     def extend(self, other: "Chain", glue: str) -> None:
         last, first = self.members.pop(), other.members[0]
@@ -83,7 +88,7 @@ def chains(formula: Text) -> list[Chain]:
             found[-1].extend(piece, ", " if piece.join == "comma" else " ")
         else:
             found.append(piece)
-            main = piece if piece.join in ("row", "indent", "implies") or not main else main
+            main = piece if piece.join in ("row", "indent", "implies", "iff") or not main else main
     for chain in found:
         chain.join = {"gap": "beside", "comma": "beside", "indent": "row"}.get(
             chain.join, chain.join
@@ -190,7 +195,7 @@ def _marks(string: str) -> Iterator[tuple[str, int, int]]:
         if kind == "row" and _NEW_MEMBER.match(string, position):
             brackets = 0  # a bracket left open costs one member only
         if not brackets:
-            names = {"arrow": "implies", "colon": "beside", "layout": "gap", "end": "gap"}
+            names = {"colon": "beside", "layout": "gap", "end": "gap"}
             yield names.get(kind, kind), start, position
     yield "", len(string), len(string)
 

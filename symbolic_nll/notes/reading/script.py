@@ -103,7 +103,7 @@ def _line(statement: Statement, reader: Reader) -> Line:
     links = reader.links(statement)
     first = tree_of(statement.chain.members[0].string) if statement.inline else None
     listed = parts(first, "and") if first else ()
-    named = [symbol for symbol in listed if isinstance(symbol, Symbol) and is_name(symbol)]
+    named = [symbol for symbol in listed if isinstance(symbol, Symbol)]
     kind = kind_of(statement) if named else ""
     words = re.findall(_PROPERTIES, kind) or re.findall("positive", kind)
     said = (Symbol(word.replace("matri", "matrix").replace("-", " ")) for word in words)

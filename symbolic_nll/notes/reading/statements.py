@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from symbolic_nll.notes.reading import cues
 from symbolic_nll.notes.reading.hidden import CLOSE, OPEN
@@ -24,6 +25,7 @@ class Statement:
     sentence: str = ""  # the words before it in its sentence
     prose: str = ""  # all words since the last display
     following: str = ""  # the words just after it
+    sequel: str = ""  # the rest of its sentence, past any other inline formulas
     rows: int = 0  # how many statements its formula holds, if the last gives the value of a name
     earlier: str = ""  # the part of its sentence that led up to the display before it
     leads_on: bool = False  # an arrow in its formula draws a consequence
@@ -68,7 +70,9 @@ def sections(passages: Sequence[Passage]) -> list[Section]:
             case "broken":
                 outline.sections[-1].items.append(Mark("broken", passage.text.strip()))
             case _:
-                outline.formula(passage, block, _following(passages, block))
+                outline.formula(
+                    passage, block, _following(passages, block), _sequel(passages, block)
+                )
     return outline.sections
 
 
@@ -80,6 +84,12 @@ def _following(passages: Sequence[Passage], block: int) -> str:
         if formula.kind != "inline" or not _LISTING.fullmatch(prose.text.string[:40]):
             return prose.text.string[:120]
     return passages[block + 1].text.string[:120]
+
+
+def _sequel(passages: Sequence[Passage], block: int) -> str:
+    near = takewhile(lambda p: p.kind in ("prose", "inline"), passages[block + 1 : block + 12])
+    words = "…".join(p.text.string[:120] for p in near if p.kind == "prose")
+    return cues.words(cues.SENTENCE_END.split(words)[0])
 
 
 class _Outline:
@@ -129,7 +139,7 @@ class _Outline:
             Mark(word if rest or word == "reset" else "", rest or written)
         )
 
-    def formula(self, passage: Passage, block: int, following: str) -> None:
+    def formula(self, passage: Passage, block: int, following: str, sequel: str) -> None:
         inline = passage.kind == "inline"
         if not (inline or self._sentence.strip()):
             self._sentence = self._last_sentence
@@ -137,7 +147,7 @@ class _Outline:
         ignored = set(self._comments_within(passage.text))
         items = self.sections[-1].items
         place = len(items) if self._explained is None else self._explained
-        arrow = any(chain.join == "implies" for chain in found)
+        arrow = any(chain.is_drawn for chain in found)
         remarks = " ".join(
             re.findall(r"\\(?:(?:inter)?text\w*|mbox)\s*\{([^{}]* [^{}]*)\}", passage.text.string)
         )
@@ -149,6 +159,7 @@ class _Outline:
             self._sentence,
             self._prose,
             cues.words(following),
+            sequel,
             len(found) * solved,
             self._last_sentence if self._sentence.lstrip(" ,\n")[:1].islower() else "",
         )

@@ -113,7 +113,8 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
                 c.fail("two numbers stand side by side", c.token)
             start = c.token
             run.append(factor(c))
-            if start.kind == "frac" and _is_mixed(run) and c.flips(start.start, "a mixed number"):
+            may_be_mixed = start.kind == "frac" and _is_mixed(run)
+            if may_be_mixed and starts_factor(c) == c.flips(start.start, "a mixed number"):
                 run = [Add((*run,))]
         else:
             break
