@@ -14,7 +14,7 @@ from symbolic_nll.elaboration.spelling import (
     stem,
     varied_by,
 )
-from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.plain import plain
@@ -45,6 +45,8 @@ from symbolic_nll.terms.work import Undecidable
 
 _INCREMENTS = (Symbol(r"\Delta"), Symbol(r"\delta"), Symbol("d"))
 _IMAGINARY = Symbol("i")
+_OF_MATRICES = (Neg(ONE), Symbol("t"), Symbol("H"))
+_MOMENTS = ("mu", "sigma", "rho")
 _SPREADS = ("Sigma", "Lambda")
 _ARBITRARY = {*"fghpqruvwFGJL", "ell"}
 
@@ -103,8 +105,9 @@ def note_quantifier(claim: Node, given: Sequence[Node], margin: Margin) -> None:
 
 
 def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin) -> None:
-    if "i" in census.in_goal & census.free and "i" not in census.bound | census.moved:
-        told = any(_IMAGINARY in operands(statement.body) for statement in statements)
+    if "i" in census.values and "i" not in census.bound | census.moved:
+        said = (children(statement.body) for statement in statements)
+        told = any(_IMAGINARY in sides and Symbol("constant") not in sides for sides in said)
         if not told and not any(_IMAGINARY in walk(*scripts_of(s)) for s in census.scripted):
             margin.guess(saying(_IMAGINARY, "real"))
             margin.unknown("i may be the imaginary unit, and complex numbers are not checked")
@@ -117,10 +120,14 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
             margin.unknown("1 with an index may be an indicator; write its event in brackets")
     for node in census.nodes if census.scripted else ():
         _note_powers(node, census, margin)
+    _note_kin(census, statements, margin)
     if not census.has_arrays and any(map(is_capital, census.in_goal)):
         _note_matrices(census, statements, margin)
     if orders := census.in_goal & {"O", "o", r"\mathcal{O}"}:
-        margin.unknown(f"{readable(min(orders))}(…) may be an order of growth")
+        words = f"{readable(min(orders))}(…) may be an order of growth"
+        if any(applied.function.name in orders for applied in census.applied):
+            raise Undecidable(words)
+        margin.unknown(words)
     if r"\delta" in census.in_goal and any(map(_may_hold_an_impulse, census.nodes)):
         margin.unknown("δ(…) may be Dirac's delta")
     counts = {(s.name, len(census.indices(s))) for s in census.scripted if not s.sup}
@@ -137,12 +144,28 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
             margin.custom(Relation("is", symbol, Symbol("constant")))
 
 
+def _note_kin(census: Census, statements: Sequence[Statement], margin: Margin) -> None:
+    """A name that is built from others may say what it is: f_x(x, y), μ_{X+Y} or ρ_{xy}."""
+    defined = {each.body.left for each in statements if isinstance(each.body, Relation)}
+    heads = {applied.function for applied in census.applied}
+    for symbol in dict.fromkeys(census.scripted):
+        labels = [script for script in symbol.sub if script not in census.indices(symbol)]
+        named = frozenset().union(*map(free_names, symbol.sub))
+        is_moment = letter_of(symbol.name) in _MOMENTS and (
+            labels or (symbol.sub[1:] and named.isdisjoint(census.bound))
+        )
+        arguments = {a.name for f in census.applied for a in f.args if is_plain(a)}
+        is_slope = symbol in heads and named and named <= arguments
+        if (is_moment or is_slope) and named and symbol not in defined:
+            margin.unknown(f"{plain(symbol)} may have its usual meaning; define it")
+
+
 def _note_matrices(census: Census, statements: Sequence[Statement], margin: Margin) -> None:
-    """To most readers A^{-1} is the inverse of a matrix, and |Σ| a determinant."""
+    """To most readers A^{-1} and A^t are those of a matrix, and |Σ| is a determinant."""
     told = {family(name) for each in statements for name in children(each.body)}
     for node in census.nodes:
         match node:
-            case Pow(inner, Neg(exponent)) if exponent == ONE:
+            case Pow(inner, exponent) if exponent in _OF_MATRICES:
                 names = [name for name in operands(inner) if is_capital(family(name))]
             case Call("abs", (inner,)):
                 names = [name for name in operands(inner) if letter_of(family(name)) in _SPREADS]
@@ -151,6 +174,9 @@ def _note_matrices(census: Census, statements: Sequence[Statement], margin: Marg
         for name in names:
             if isinstance(name, Symbol) and not {family(name)} & (told | census.counts):
                 margin.guess(saying(name, "scalar"), saying(name, "matrix"))
+        is_marked = isinstance(node, Pow) and node.exponent in _OF_MATRICES[1:]
+        if is_marked and not {*names} <= {*declared(statements, "scalar")}:
+            margin.unknown(f"{plain(node)} may be a transpose; write ^\\top")
 
 
 def _note_powers(node: Node, census: Census, margin: Margin) -> None:
@@ -184,14 +210,15 @@ def note_undefined(
     goal: Node, nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin
 ) -> None:
     """Names that are left without a definition, but may have a meaning that everybody knows."""
-    families = {node.name for node in nodes if isinstance(node, Symbol) and not is_plain(node)}
-    for node in nodes:
-        bar = re.match(r"\\bar\{(.*)\}", node.name) if isinstance(node, Symbol) else None
-        if bar and any(stem(name) == stem(bar[1]) for name in families):
-            margin.unknown(f"{plain(node)} may be a mean; define it")
+    names = dict.fromkeys(node.name for node in nodes if isinstance(node, Symbol))
+    for name in names:
+        marked = re.match(r"\\(?:bar|dot)\{(.*)\}", name)
+        if marked and stem(marked[1]) in map(stem, names):
+            margin.unknown(f"{readable(name)} may be a mean, a conjugate or a slope; define it")
     written = [side for link in children(goal) for side in children(link)]
     told = {head_of(name).name for fact in facts for name in operands(fact.body)}
     sides = [{head_of(name).name for name in operands(side)} for side in written]
+    node: Node
     for node in (node for node in nodes if isinstance(node, Apply)):
         name = node.function.name
         usual = letter_of(name) in _ARBITRARY and not name.startswith(r"\mathrm")

@@ -7,13 +7,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from symbolic_nll.elaboration.spelling import is_capital, operands, stem, varied_by
+from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.syntax.names import GREEK, is_bold
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     EULER,
     INFINITY,
+    MOMENTS,
+    PI,
     TWO,
     ZERO,
     Add,
@@ -40,6 +42,7 @@ from symbolic_nll.terms.work import spend
 
 ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix"}
 ARRAY_WORDS = {"vector", "matrix", "random vector", "square", *MATRIX_PROPERTIES}
+_E_TRANSPOSED = Pow(EULER, Symbol("T"))
 _SIZED = ("I", r"\mathbf{I}", r"\mathbf{0}", r"\mathbf{1}")
 
 
@@ -141,12 +144,14 @@ class Census:
                 about = body.op in ("in", "is", "sim", "=") or not free_names(body.right)
                 sides = [body.left] * about + [body.right] * (not free_names(body.left))
                 names.update(side.name for side in sides if is_plain(side))
+                chance = body.op == "sim" and re.search("Bern|Bin|Geo", family(body.right))
+                names.update([PI.name] * bool(chance and PI in children(body.right)))
                 noisy = body.op == "=" and isinstance(body.right, Add) and EULER in body.right.terms
                 names.update(["e"] * (noisy and bool(self.averaged or self.has_arrays)))
-        for node in self.nodes:
-            if is_moment(node) or (isinstance(node, Call) and node.name in ON_ARRAYS):
+        names.update(["e"] * (_E_TRANSPOSED in self.nodes and "T" not in self.counts))
+        for node in self.nodes if self.calls else ():
+            if isinstance(node, Call) and (node.name in MOMENTS or node.name in ON_ARRAYS):
                 names.update(["e"] * any(map(_has_bare_e, node.args)))
-            names.update(["e"] * (node == Pow(EULER, Symbol("T")) and "T" not in self.counts))
         return names & {"e", r"\pi"}
 
     def _runs(self, script: Node) -> bool:

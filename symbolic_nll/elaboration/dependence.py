@@ -84,6 +84,8 @@ class Dependence:
         names = [*dict.fromkeys(name for part in moved for name in operands(part))]
         kin: list[Node] = []
         for variable in variables:
+            if isinstance(node, Derivative) and "_" in family(variable).replace("^", "_"):
+                self._check_members(node, variable, names)
             self._check_ties(node, variable, names, variables)
             if not (isinstance(node, Bind) and node.kind in ("sum", "prod")):
                 kin += self._kin(node, variable, names)
@@ -126,6 +128,18 @@ class Dependence:
                 for name in sorted(others.keys() & present):
                     self._hold(others[name], variable)
                 reached |= others.keys()
+
+    def _check_members(
+        self, node: Derivative, variable: Symbol, names: list[Symbol | Apply]
+    ) -> None:
+        """h_t may be computed from h_{t-1}. Whoever writes its derivative alone says so."""
+        kin = [n for n in names if _base(n) == _base(variable) and n != variable]
+        for body, _ in self.ties if kin else ():
+            if sum(_base(name) == _base(variable) for name in {*operands(body)}) > 1:
+                raise Undecidable(f"{plain(body)} ties {plain(kin[0])} to {plain(variable)}")
+        places = (frozenset().union(*map(free_names, scripts_of(n))) for n in (node.body, variable))
+        if node.body in kin and len({*places}) == 1:
+            self._hold(head_of(kin[0]), variable)
 
     def _check_laws(self, node: Node, variable: Symbol, names: list[Symbol | Apply]) -> None:
         """Data is held still as its law moves. Its mean and its probabilities are not."""
@@ -215,6 +229,10 @@ class Dependence:
             return of_a_part and r"\bar" in name.name and r"\bar" not in variable.name
         is_entry = is_part != of_a_part and own.islower() == is_part
         return own.lower() == other.lower() and is_entry and self.census.has_arrays | is_part
+
+
+def _base(name: Symbol | Apply) -> str:
+    return stem(name.name) if isinstance(name, Symbol) else ""
 
 
 def _quantities(node: Node, apart: set[str]) -> dict[str, Symbol]:

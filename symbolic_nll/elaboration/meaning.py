@@ -123,7 +123,7 @@ def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact
     bounded = _bounded_laws(draft.facts) if averages else set()
     facts = [each for fact in draft.facts for each in spelled_out(fact, margin, averages=averages)]
     draft = _Draft(draft.goal, facts)
-    if census.applied or census.scripted or census.moved:
+    if census.applied or census.scripted or census.moved or any("{" in n for n in census.values):
         ambiguity.note_undefined(draft.goal, census.nodes, draft.facts, margin)
     if census.applied:
         densities.note_laws(census.nodes, margin)

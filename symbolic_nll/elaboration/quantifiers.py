@@ -131,7 +131,10 @@ class _Reach:
     def _may_be_narrow(self, letter: Symbol) -> bool:
         """With 0 < x < 1 assumed beside it, f(x) = 2x may say nothing of f(2)."""
         limits, defined = self.narrowing.get(letter.name, []), children(self.statement.body)[0]
-        nodes = self.census.nodes
+        nodes, value = self.census.nodes, children(self.statement.body)[1]
+        is_twin = isinstance(value, Apply) and value.args == children(defined)[1:]
+        if value == letter or is_twin:  # a fixed point, or where two curves cross
+            return True
         elsewhere = any(
             family(use) == family(defined) and letter not in map(_parameter, use.args)
             for use in self.census.applied
@@ -224,7 +227,8 @@ class _Reach:
         places = {tuple(s if name in free_names(s) else None for s in scripts_of(m)) for m in own}
         is_local = len(places) == 1 or (isinstance(body, Relation) and body.op in ("is", "perp"))
         taken = name in census.counts or (name in census.free and name not in census.bound)
-        singled = name in census.free and isinstance(body, Relation) and body.op == "="
+        is_fixed = member in children(body) and name not in census.bound  # y_c = 1
+        singled = _is_equation(body) and (name in census.free or is_fixed)
         return member.name in census.indexed and is_local and not (taken or singled)
 
     def _is_fixed(self, name: str) -> bool:

@@ -195,16 +195,17 @@ class Ranges:
         """A witness may repeat an element. That is harmless while nothing compares two of them."""
         keys = {*_keys(node)[:-1]}
         binders = [b for b in self.binders if b.kind in ("sum", "prod") and keys & {*_keys(b)}]
-        inside = {id(n) for b in binders for n in walk(b.body)}
+
+        def outside(part: Node) -> Node:
+            return ONE if part in binders else rebuild(part, outside)
+
         compares = (
             n
             for n in walk(*(side for link in children(self.goal) for side in children(link)))
             if isinstance(n, Relation | Derivative)
         )
         shared = any(
-            (head_of(n).name, 0) in keys and children(n)
-            for n in operands(self.goal)
-            if id(n) not in inside
+            (head_of(n).name, 0) in keys and children(n) for n in operands(outside(self.goal))
         )
         if (
             any(compares)

@@ -70,7 +70,7 @@ def _statements(node: Node, claim: Node) -> Iterator[Statement]:
                 )
 
 
-def _guarded(body: Node, riders: list[Node], taken: set[str]) -> Iterator[Symbol]:
+def _guarded(body: Node, riders: list[Node], taken: frozenset[str]) -> Iterator[Symbol]:
     """The indices and arguments that the riders range over. In `i != k` the claim may fix k."""
     places = slot_names(body)
     for rider in riders:

@@ -332,6 +332,5 @@ def _hatted(slot: Node) -> Node:
 
 def _charged(node: Node) -> Node:
     """Pay for a tree that shares its parts, since every later pass visits each of them anew."""
-    for _ in walk(node):
-        spend()
+    spend(node.size)
     return node

@@ -18,7 +18,6 @@ from symbolic_nll.notes.steps import Report, Step
 from symbolic_nll.proof.verdict import Status, Verdict, definition, undecided, unread
 from symbolic_nll.syntax.parser import read
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Apply, Call, Relation, Symbol, parts, walk
 
 FAULT = "symbolic-nll failed on this step; please report it as a bug"
@@ -143,7 +142,7 @@ class _Argument:
             case "proof":
                 self._stating, self._stated = False, self.scope
             case "broken":
-                verdict = replace(unread("this display is never closed"), claim=mark.text.string)
+                verdict = replace(unread("this display is never closed"), written=mark.text.string)
                 self.report.steps.append(Step(self.document, mark.text, origin, verdict))
             case "assume" | "define":
                 try:
@@ -191,9 +190,9 @@ class _Argument:
         if isinstance(link.reading, ParseError):
             focus = link.text.origins[min(link.reading.offset, len(link.text) - 1)]
             reason = f"{link.reading.problem} at column {self.document.place(focus).column}"
-            verdict = replace(verdict, reason=reason, claim=" ".join(link.text.string.split()))
+            verdict = replace(verdict, reason=reason, written=" ".join(link.text.string.split()))
         else:
-            verdict = replace(verdict, claim=latex(link.reading.tree))
+            verdict = replace(verdict, written=link.reading.tree)
         if verdict.status is Status.REFUTED and not verdict.reason:
             lines = {self.document.place(origin).line for origin in (link.text.origins[0], focus)}
             verdict = replace(verdict, reason=_BELOW if len(lines) > 1 else "the two sides differ")

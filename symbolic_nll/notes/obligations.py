@@ -200,9 +200,8 @@ class Obligations:
             if is_a_shape(k.fact.right)
         ]
         guesses += [Supposition(fact) for fact in shapes if Symbol("vector") in walk(fact)]
-        guesses += [
-            Supposition(each) for known in used if place.is_theorem for each in known.footing or ()
-        ]
+        cited = (k for k in used if place.is_theorem or not self._is_continued(k))
+        guesses += [Supposition(each) for known in cited for each in known.footing or ()]
         unshown = (k for k in used if k.footing is None and not self._is_continued(k))
         guesses += [Supposition(known.fact) for known in unshown]
         if cues.OTHER_BASE.search(self.setting.words) and any(customs.other_bases(tree)):

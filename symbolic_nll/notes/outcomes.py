@@ -11,8 +11,9 @@ from symbolic_nll.notes.names import is_index, is_name, is_zero, letters_in, unk
 from symbolic_nll.notes.obligations import Obligation, Obligations
 from symbolic_nll.notes.prose import with_condition
 from symbolic_nll.notes.reading import cues
+from symbolic_nll.notes.reading.script import is_condition
 from symbolic_nll.notes.roles import Place, Role
-from symbolic_nll.notes.scopes import MAX_DEFINITIONS, Known, Scope
+from symbolic_nll.notes.scopes import DOUBTED, MAX_DEFINITIONS, Known, Scope
 from symbolic_nll.notes.suspicions import weighed
 from symbolic_nll.proof.attempts import Written
 from symbolic_nll.proof.judgement import verdict_of
@@ -226,6 +227,8 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
     origin, inline = place.link.origin, line.statement.inline
     if role is Role.CONDITION:
         return with_condition(scope, line, claim, origin), None
+    if place.opens and is_condition(claim) and not place.is_theorem:
+        return scope.assuming(Known(claim, origin, DOUBTED, line.statement.block)), None
     guard = tuple(r for r in line.riders if any(s.name in slot_names(claim) for s in subjects(r)))
     known = Known(
         claim,
@@ -242,12 +245,9 @@ def after(place: Place, outcome: Outcome, chain: Known | None) -> tuple[Scope, K
     is_a_value = is_a_value and not _is_partial(place)
     if role is Role.VALUE or (is_a_value and inline):
         return scope.mentioning(known), None
-    if (
-        is_a_value
-        and not line.links[1:]
-        and not outcome.is_taken
-        and not scope.definition_of(claim.left)
-    ):
+    if is_a_value and not line.links[1:] and not scope.definition_of(claim.left):
+        if outcome.is_taken:
+            return scope.assuming(Known(claim, origin, DOUBTED, line.statement.block)), None
         return with_condition(scope, line, claim, origin), None
     is_an_update = isinstance(claim.left, Symbol) and defines and claim.left in walk(claim.right)
     if is_an_update:

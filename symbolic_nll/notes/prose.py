@@ -46,8 +46,10 @@ def with_words(scope: Scope, line: Line) -> Scope:
         turn = statement.prose[: turns[-1].end()]
         if not scope.turn.endswith(turn[-80:]):
             scope = scope.doubting(turn, laws=bool(cues.FREES.search(statement.prose)))
+    if cues.FRAMES.search(statement.prose) or not vocabulary.is_neutral(statement.prose):
+        scope = scope.moving_on()
     if not statement.inline:
-        return scope
+        return replace(scope, displayed=max(scope.displayed, statement.block))
     predicate = cues.PREDICATE.match(statement.following)
     if cues.FREES.search(statement.sentence[-30:] + (predicate[0] if predicate else "")):
         scope = reduce(Scope.freeing, line.subjects, scope)
@@ -106,6 +108,16 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
     return ""
 
 
+def _may_depend(line: Line) -> bool:
+    """Whatever words say that a symbol is, it may be a function of the others."""
+    statement = line.statement
+    if cues.DEPENDS.search(f"{statement.sentence} {statement.rest}"):
+        return True
+    beside = [*statement.sentence.split()[-2:], *statement.rest.split()[:5]]
+    is_typed = line.described and vocabulary.is_neutral(cues.PROPERTY.sub("", statement.rest))
+    return not (line.links or is_typed or cues.HELD.search(" ".join(beside)))
+
+
 def setting_of(part: Part) -> Setting:
     """Which plain letters the section uses as arrays, and which it speaks of as dependent."""
     lines = [item for item in part.items if isinstance(item, Line)]
@@ -115,10 +127,5 @@ def setting_of(part: Part) -> Setting:
     with Allowance():
         for tree in trees:
             guesser.survey([tree])
-    dependent = {
-        symbol.name
-        for line in lines
-        if cues.DEPENDS.search(f"{line.statement.sentence} {line.statement.rest}")
-        for symbol in line.subjects
-    }
+    dependent = {s.name for line in lines if _may_depend(line) for s in line.subjects}
     return Setting(part.words, guesser.matrices, guesser.vectors, dependent)

@@ -114,10 +114,7 @@ class Place:
                 and self.claim.op not in ("in", "sim", "is")
                 and not isinstance(left, Symbol)
             )
-            is_drawn = self.statement.chain.is_drawn or (
-                not self.statement.inline and cues.REWRITES.search(self.statement.sentence)
-            )
-            if is_drawn and self.opens and not (self.is_introduced or self.line.is_rider):
+            if self._is_an_answer() and not (self.is_introduced or self.line.is_rider):
                 return Role.CLAIM
             if self.claim.op == "sim" and self.restated and not self.is_introduced:
                 return Role.CLAIM
@@ -218,9 +215,9 @@ class Place:
         )
 
     def _is_an_answer(self) -> bool:
-        """Whether it is offered as a result. Nothing later in its line would then check it."""
+        """Whether it is offered as a result, and is not a name for the chain that follows."""
         statement = self.statement
-        if statement.inline or self.line.links[1:]:
+        if statement.inline or (self.line.links[1:] and self.claim.op == "="):
             return False
         return statement.chain.is_drawn or bool(cues.ANSWERS.search(statement.sentence))
 

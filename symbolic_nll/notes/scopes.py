@@ -25,6 +25,7 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     free_names,
+    is_moment,
     is_plain,
     walk,
 )
@@ -74,6 +75,8 @@ class Scope:
     turn: str = ""  # the words up to the last one that may have ended what was assumed
     redefined: tuple[Hashable, ...] = ()  # the keys of the names, in order
     section: int = 0
+    displayed: int = -1  # the block of the last display
+    passed: int = -1  # what was assumed up to this block may have ended
 
     def in_a_new_section(self) -> "Scope":
         return replace(
@@ -89,6 +92,28 @@ class Scope:
         """With the conditions of the page as suppositions."""
         conditions = {name: _doubted(group, laws) for name, group in self.conditions.items()}
         return replace(self, conditions=conditions, turn=turn)
+
+    def moving_on(self) -> "Scope":
+        """What was assumed for an earlier display may not be meant for the next one."""
+        if self.passed == self.displayed:
+            return self
+        conditions = {
+            name: tuple(_doubted([k])[0] if k.block < self.displayed else k for k in group)
+            for name, group in self.conditions.items()
+        }
+        ended = [k for group in conditions.values() for k in group if _is_doubted(k)]
+
+        def shaken(result: Known) -> Known:
+            names, averages = unknowns(result.fact), any(map(is_moment, walk(result.fact)))
+            facts = [k.fact for k in ended if unknowns(k.fact) & names]
+            facts = [fact for fact in facts if averages or fact.op != "sim"]
+            facts += [result.fact] * (result.is_posed and is_moment(result.fact.left))
+            if result.footing is None:
+                return result
+            return replace(result, footing=(*dict.fromkeys((*result.footing, *facts)),))
+
+        results = {key: (*map(shaken, group),) for key, group in self.results.items()}
+        return replace(self, conditions=conditions, results=results, passed=self.displayed)
 
     def freeing(self, symbol: Symbol) -> "Scope":
         """After "for any function f" it has no definition, unless one was given."""

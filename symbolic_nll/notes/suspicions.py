@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from symbolic_nll.elaboration.spelling import scripts_of
+from symbolic_nll.elaboration.spelling import operands, scripts_of
 from symbolic_nll.kernel.evaluation import entries
 from symbolic_nll.kernel.witness import Refutation
 from symbolic_nll.notes import customs
@@ -31,7 +31,6 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Node,
-    Number,
     Relation,
     Symbol,
     children,
@@ -209,9 +208,9 @@ def _excuse(place: Place, obligations: Obligations, obligation: Obligation) -> s
         return "gives a solution of an equation above, perhaps not the only one"
     if any(question.is_provable(other) for other in customs.other_bases(claim)):
         return "holds if log is not the natural logarithm; write its base"
-    if question.refutation and _is_rounded(claim, question.refutation):
+    if question.refutation and _is_rounded(place, question.refutation):
         return "holds only up to rounding"
-    if all(isinstance(side, Add) and Symbol("C") in side.terms for side in children(claim)):
+    if all(Symbol("C") in operands(side) for side in children(claim)):
         return "C may stand for a different constant on each side"
     if functions := [name for name in place.reading.products if name.name in _FUNCTIONS]:
         return f"false if {plain(functions[0])}(…) is a product, but it may be a function"
@@ -223,8 +222,9 @@ def _excuse(place: Place, obligations: Obligations, obligation: Obligation) -> s
     return ""
 
 
-def _is_rounded(claim: Relation, refutation: Refutation) -> bool:
-    places = [n.places for n in walk(claim) if isinstance(n, Number) and n.places]
+def _is_rounded(place: Place, refutation: Refutation) -> bool:
+    decimals = re.findall(r"(?:\.|\{,\})([0-9]+)", place.reading.text)
+    claim, places = place.claim, [*map(len, decimals)]
     if refutation.kind != "sides" or not (places or not unknowns(claim)):
         return False
     left, right = (float(entries(value)[0]) for value in refutation.values)

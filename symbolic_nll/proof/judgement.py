@@ -48,7 +48,7 @@ def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
     elif unread_hypothesis:
         status, reason = Status.UNDECIDED, unread_hypothesis
     elif refutation := question.refutation:
-        status, example = Status.REFUTED, described(refutation)
+        status, example = Status.REFUTED, partial(described, refutation)
         is_equation = getattr(refutation.sequent.goal, "op", "=") == "="
         sides = "the two sides differ" if is_equation else "the inequality fails"
         reason = _REFUTED.get(refutation.kind, sides)
@@ -66,8 +66,8 @@ def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
         status,
         "; ".join([reason, *remarks]),
         (*map(latex, conditions),),
+        tree_of(claim),
         example,
-        latex(tree_of(claim)),
         explain=partial(explanation, attempt),
     )
 

@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from symbolic_nll.proof.questions import Question
 from symbolic_nll.proof.verdict import Hint
 from symbolic_nll.syntax.grammar.arithmetic import Parser
+from symbolic_nll.syntax.grammar.cursor import Consulted
 from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.parser import Reading, formula, reread
 from symbolic_nll.syntax.plain import plain
@@ -80,7 +81,9 @@ def _counts(claim: Node) -> list[Node]:
 def edits(reading: Reading) -> Iterator[tuple[Hint, Node]]:
     """Each small edit with the tree that it gives, the likeliest first. None is decided yet."""
     text, seen = reading.text, {reading.tree}
-    tokens = Parser(text, reading.notation, frozenset()).tokens if "$" not in text else []
+    tokens = (
+        Parser(text, Consulted(reading.notation), frozenset()).tokens if "$" not in text else []
+    )
     if len(tokens) > MAX_TOKENS:
         return
     counts = _counts(reading.tree)

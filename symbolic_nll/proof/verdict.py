@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from symbolic_nll.syntax.printer import latex
+from symbolic_nll.syntax.tree import Node
+
 
 class Status(StrEnum):
     PROVED = "proved"
@@ -49,10 +52,19 @@ class Verdict:
     status: Status
     reason: str
     conditions: tuple[str, ...] = ()  # in LaTeX, ready to be assumed
-    counterexample: Counterexample | None = None
-    claim: str = ""  # in LaTeX, as it was read
+    written: Node | str = ""  # the claim as it was read, or else its text
+    describe: Callable[[], Counterexample] | None = field(default=None, repr=False, compare=False)
     find_hint: Callable[[], Hint | None] | None = field(default=None, repr=False, compare=False)
     explain: Callable[[], str] = field(default=str, repr=False, compare=False)  # what was decided
+
+    @property
+    def claim(self) -> str:
+        """In LaTeX."""
+        return self.written if isinstance(self.written, str) else latex(self.written)
+
+    @cached_property
+    def counterexample(self) -> Counterexample | None:
+        return self.describe() if self.describe else None
 
     @cached_property
     def hint(self) -> Hint | None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from symbolic_nll.syntax.names import name_of
 from symbolic_nll.syntax.tokens import OPERATORS, Token
 
 
 def regrouped(tokens: list[Token]) -> list[Token]:
-    kinds = {token.kind for token in tokens}
-    if kinds & {"colour", "decoration", "brace"} or ("{" in kinds and kinds & {"+", "-"}):
+    kinds = {*(order := [token.kind for token in tokens])}
+    pairs = {*pairwise(order)}
+    if kinds & {"colour", "decoration", "brace"} or pairs & {("{", "+"), ("{", "-")}:
         tokens = _undecorated(tokens)
     tokens = _regrouped([*_without_idle_quads(tokens)] if "quad" in kinds else tokens)
     return _with_slashed_derivatives(tokens) if "/" in kinds else tokens

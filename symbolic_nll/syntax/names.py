@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from symbolic_nll.syntax.interning import remembered
+
 _LOWER = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega"
@@ -42,6 +44,7 @@ def name_of(word: str) -> str:
     return word if len(word) == 1 else rf"\mathrm{{{word}}}"
 
 
+@remembered
 def styled(style: str, name: str) -> str:
     r"""Apply a font or accent. Fonts go inside accents, so `\bm{\hat y}` is `\hat{\bm y}`."""
     if style in ACCENTS:
@@ -53,19 +56,23 @@ def styled(style: str, name: str) -> str:
     return rf"\{'boldsymbol' if style == 'mathbf' and name[1:] in GREEK else style}{{{name}}}"
 
 
+@remembered
 def is_bold(name: str) -> bool:
     return any(font in name.partition("_")[0] for font in (r"\mathbf", r"\boldsymbol"))
 
 
+@remembered
 def without_bold(name: str) -> str:
     return re.sub(r"\\(?:mathbf|boldsymbol)\{([^{}]*)\}", r"\1", name)
 
 
+@remembered
 def letter_of(name: str) -> str:
     r"""The word under the fonts, accents and labels: `mu` for `\hat{\boldsymbol{\mu}}_{0}`."""
     return re.sub(r"\\\w+\{|[\\{}']", "", re.split(r"[_^]", name)[0])
 
 
+@remembered
 def readable(name: str) -> str:
     r"""A name for the terminal: `\hat{\mu}` is μ̂."""
     name = re.sub(r"\\([A-Za-z]+)(?![A-Za-z{])", lambda found: GREEK.get(found[1], found[1]), name)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, islice
 
 from symbolic_nll.errors import ParseError
 from symbolic_nll.syntax.grammar import statements
 from symbolic_nll.syntax.grammar.arithmetic import Parser
-from symbolic_nll.syntax.grammar.cursor import Choice, Cursor, Notation
+from symbolic_nll.syntax.grammar.cursor import Choice, Consulted, Cursor, Notation
 from symbolic_nll.syntax.grammar.symbols import key_of
 from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, children, parts
 
@@ -85,29 +85,41 @@ def formula(text: str) -> Node:
 def read(texts: Sequence[str], notation: Notation | None = None) -> list[Reading]:
     """Read formulas that share their names. `notation` is added to, and can be passed again."""
     notation = Notation() if notation is None else notation
-    first = [_read(text, notation, frozenset()) for text in texts]
-    for tree, cursor in first:
+    first = [_read(text, notation) for text in texts]
+    for i, (tree, cursor) in enumerate(first):
         notation.update(cursor.seen)
         notation.words.update(_named_alone(cursor.text, cursor.letter_runs))
-        if len(texts) > 1 and cursor is not first[0][1]:
+        if i:
             notation.defined.update(_defined_functions(tree))
         for key, word in _kinds(tree):
             (notation.defined if word == "function" else notation.scalars).add(key)
     readings = []
-    for text, (tree, cursor) in zip(texts, first, strict=True):
-        if cursor.letter_runs & notation.words or any(
-            notation.is_function(key_of(name), bare_argument=alone) != function
-            for name, alone, function in cursor.guesses
-        ):
-            tree, cursor = _read(text, notation, frozenset())
-        products = dict.fromkeys(
-            name
+    for text in texts:
+        tree, cursor = _read(text, notation)
+        products = {
+            name: None
             for name, alone, function in cursor.guesses
             if not function and (key := key_of(name)) not in notation.scalars
             if alone == (key in notation.quantities) and name.name not in (r"\pi", "e")
-        )
+        }
         readings.append(Reading(text, tree, notation, (*cursor.choices,), (*products,)))
     return readings
+
+
+@lru_cache(maxsize=512)
+def _earlier(text: str, flipped: frozenset[Choice]) -> list[tuple[Node, Cursor]]:
+    return []
+
+
+def _read(
+    text: str, notation: Notation, flipped: frozenset[Choice] = frozenset()
+) -> tuple[Node, Cursor]:
+    """Assumptions and definitions are read again with each step, and mostly read as before."""
+    for found in (earlier := _earlier(text, flipped)):
+        if found[1].notation.agrees_with(notation):
+            return found
+    earlier.append(found := _parsed(text, Consulted(notation), flipped))
+    return found
 
 
 def _named_alone(text: str, words: set[str]) -> list[str]:
@@ -136,26 +148,26 @@ def _kinds(tree: Node) -> Iterator[tuple[str, str]]:
 def reread(reading: Reading, text: str) -> Node | None:
     """An edited text in the reading's notation; None if it no longer reads."""
     try:
-        return _read(text, reading.notation, frozenset())[0]
+        return _parsed(text, Consulted(reading.notation), frozenset())[0]
     except ParseError:
         return None
 
 
-def _read(text: str, notation: Notation, flipped: frozenset[Choice]) -> tuple[Node, Cursor]:
+def _parsed(text: str, notation: Consulted, flipped: frozenset[Choice]) -> tuple[Node, Cursor]:
     """Clauses in words are blanked out, so that every column stays where it was."""
     source = text
     if delimited := _DELIMITED.fullmatch(text):
         start, end = delimited.span(delimited.lastindex or 0)
         source = " " * start + text[start:end]
     if worded := "depends" in source and _DEPENDS.fullmatch(source):
-        left, right = (_read(side, notation, flipped) for side in worded.groups())
+        left, right = (_parsed(side, notation, flipped) for side in worded.groups())
         return Relation("depends", left[0], right[0]), left[1]
     stated: list[Node] = []
     words: set[str] = set()
     worded_guard = len(source) < MAX_WORDED and _GUARD.search(source)
     if worded_guard and _IN_WORDS.search(head := source[: worded_guard.start()]):
-        statement, cursor = _read(head, notation, flipped)
-        guarded = _read("0".ljust(len(head)) + source[len(head) :], notation, flipped)[0]
+        statement, cursor = _parsed(head, notation, flipped)
+        guarded = _parsed("0".ljust(len(head)) + source[len(head) :], notation, flipped)[0]
         return Call("for", (statement, *children(guarded)[1:])), cursor
     while (
         len(source) < MAX_WORDED

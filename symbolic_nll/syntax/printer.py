@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import IntEnum
 
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.tree import (
     INFINITY,
     INTERVALS,
@@ -113,6 +114,7 @@ def digits(node: Number) -> str:
     return f"{scaled:f}".rstrip("0")
 
 
+@remembered
 def latex(node: Node) -> str:
     match node:
         case Number():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symbolic_nll.errors import ParseError
 from symbolic_nll.syntax.functions import SPELLINGS
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.names import ACCENTS, GREEK, STYLES, name_of, styled
 
 MAX_LENGTH = 100_000
@@ -64,7 +65,10 @@ _SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "
 _LAYOUTS = r"(?:aligned|align|split|gathered|gather|equation|multline|eqnarray)\*?"
 _TEXT = r"text(?:rm|it|normal|sf|tt|up)?|math(?:rm|it|sf|tt)|mbox|operatorname\*?"
 _PATTERN = re.compile(
-    rf"""(?P<blank>[\s\u200b\ufeff]+ | \\! | \\(?:begin|end)\{{{_LAYOUTS}\}}
+    rf"""\ *+(?: (?P<sure>[+(){{}}\[\]^_,/|] (?!\\rm) | [A-Za-z](?![A-Za-z0-9])
+        | [=<>](?![=:]) | -(?!>)
+        | \\(?:frac|sum|log|exp|sqrt|sigma|mu|theta|pi|lambda|hat|mathbf|in)(?![A-Za-z]))
+    | (?P<blank>[\s\u200b\ufeff]+ | \\! | \\(?:begin|end)\{{{_LAYOUTS}\}}
         | \\(?:displaystyle|textstyle|scriptstyle|limits|nolimits|nonumber|notag|mathop
             |mathbin|mathrel|ensuremath|rm|small|footnotesize)(?![A-Za-z])
         | \\(?:label|tag\*?|[hv]?phantom|[hv]space\*?)\s*\{{[^{{}}]*\}})
@@ -81,7 +85,7 @@ _PATTERN = re.compile(
         | [0-9]+(?:\.|\{{,\}})[0-9]+ | [0-9]+ | (?<![.\w)}}])\.[0-9]+)
     | (?P<word>[A-Za-z]+)
     | (?P<script>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ]+ | [₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ]+)
-    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | != | -> | \.\.\.? | .)
+    | (?P<mark>\\[A-Za-z]+ | \\. | \*\* | [=<>:]= | =: | != | -> | \.\.\.? | .))
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -119,7 +123,12 @@ def tokenize(
     tokens: list[Token] = []
     position, spaced, side, environments = 0, False, "", 0
     while found := _PATTERN.match(text, position):
-        group, source, start, position = found.lastgroup, found[0], position, found.end()
+        group, source, position = found.lastgroup, found[0].lstrip(" "), found.end()
+        start = position - len(source)
+        if group == "sure" and not side:
+            tokens.append(Token(*_mark(source, "")[0], start, position, spaced))
+            spaced = False
+            continue
         if group in ("blank", "font"):
             continue
         if group == "space" or (source == "~" and latex):
@@ -258,6 +267,7 @@ def _text(content: str) -> Iterator[tuple[str, str]]:
             yield ("number", word) if word.isdecimal() else ("name", upright)
 
 
+@remembered
 def _mark(source: str, side: str) -> list[tuple[str, str]]:
     """A command or a single character; empty if it is unknown."""
     if source == "ᵀ":

@@ -5,23 +5,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Set
 from fractions import Fraction
-from operator import attrgetter, is_
+from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeGuard
 
+from symbolic_nll.syntax.interning import Interned, interned, remembered
 
-@dataclass(frozen=True, slots=True)
-class Number:
-    """A literal without a sign. `places` counts the decimals that were written."""
+
+class _Written(Interned):
+    __slots__ = ("children", "size")
+    children: tuple[Node, ...]
+    size: int  # the number of nodes, were it written out
+
+    def _complete(self) -> None:
+        self.children, self.size = _CHILDREN[type(self)](self), 1
+        for child in self.children:
+            self.size += child.size
+
+
+@interned
+class Number(_Written):
+    """A literal without a sign."""
 
     value: Fraction
-    places: int = field(default=0, compare=False)
+
+    def __new__(cls, value: Fraction) -> Number:
+        return cls._of_rational(value)
 
 
-@dataclass(frozen=True, slots=True)
-class Symbol:
+@interned
+class Symbol(_Written):
     r"""A name in canonical LaTeX (`y`, `\mu`, `\hat{\mathbf{w}}`), with `_{sub}` and `^{(sup)}`."""
 
     name: str
@@ -29,8 +45,8 @@ class Symbol:
     sup: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Apply:
+@interned
+class Apply(_Written):
     """A function of the author's: `p(y | x, s)` has separators "|,".
 
     `derivatives` lists the positions of the arguments that it is differentiated by.
@@ -42,8 +58,8 @@ class Apply:
     derivatives: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+@interned
+class Call(_Written):
     """A row of `functions.FUNCTIONS`, or one of these forms.
 
     dot(a, b, ...)                a \\cdot b: a product, or the inner product of two vectors
@@ -62,35 +78,35 @@ class Call:
     args: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Add:
+@interned
+class Add(_Written):
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Neg:
+@interned
+class Neg(_Written):
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Mul:
+@interned
+class Mul(_Written):
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Div:
+@interned
+class Div(_Written):
     numerator: Node
     denominator: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Pow:
+@interned
+class Pow(_Written):
     base: Node
     exponent: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Bind:
+@interned
+class Bind(_Written):
     """sum, prod, int, argmin, argmax, min, max, lim or at, with a variable bound in `body`.
 
     `domain` is (low, high), (a set or condition,), (the point,) for lim and at, or () if unwritten.
@@ -104,16 +120,16 @@ class Bind:
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Derivative:
+@interned
+class Derivative(_Written):
     r"""A first derivative or gradient. The variable may be a power, as in `\sigma^2`."""
 
     body: Node
     variable: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
+@interned
+class Relation(_Written):
     """`op` is a comparison, in, notin, sim, approx, propto, perp, depends or is (`A is square`).
 
     The right side of `propto_x` is given(side, x).
@@ -131,10 +147,9 @@ MOMENTS = {"E": 1, "Var": 1, "Cov": 2}  # operands; any further argument is the 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides exchanged
 INTERVALS = ("()", "[]", "[)", "(]")
 OPTIMA = ("argmin", "argmax", "min", "max")
-ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
-PI, EULER, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol(r"\infty")
 
 
+@remembered
 def number(value: int | Fraction) -> Node:
     """Any rational, as it would be written."""
     if value < 0:
@@ -190,13 +205,15 @@ _CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
 }
 
 
-def children(node: Node) -> tuple[Node, ...]:
-    return _CHILDREN[type(node)](node)
+ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
+PI, EULER, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol(r"\infty")
+
+children: Callable[[Node], tuple[Node, ...]] = attrgetter("children")
 
 
 def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     """The node with `change` applied to each child. Heads and bound variables keep their names."""
-    old = _CHILDREN[type(node)](node)
+    old = node.children
     if not old:
         return node
     if isinstance(node, Apply):
@@ -206,7 +223,7 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     if isinstance(node, Bind):
         return Bind(node.kind, node.variable, (*map(change, node.domain),), change(node.body))
     new = (*map(change, old),)
-    if all(map(is_, old, new)):
+    if new == old:
         return node
     match node:
         case Mul() | Add():
@@ -220,29 +237,28 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     return type(node)(*new)  # type: ignore[arg-type]
 
 
-def walk(*roots: Node) -> Iterator[Node]:
+def walk(*roots: Node) -> tuple[Node, ...]:
     """Every node, parents first, in reading order."""
-    stack = [*roots[::-1]]
+    return _walk(roots[0]) if len(roots) == 1 else (*chain.from_iterable(map(_walk, roots)),)
+
+
+@lru_cache(maxsize=512)
+def _walk(root: Node) -> tuple[Node, ...]:
+    stack, nodes = [root], []
     while stack:
-        yield (node := stack.pop())
-        stack += _CHILDREN[type(node)](node)[::-1]
+        nodes.append(node := stack.pop())
+        stack += node.children[::-1]
+    return (*nodes,)
 
 
-def free_names(node: Node) -> set[str]:
+@remembered
+def free_names(node: Node) -> frozenset[str]:
     """The names of the symbols and functions that no sum, integral or optimum binds."""
-    names: set[str] = set()
-    stack = [node]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, Bind):
-            bound = {v.name for v in parts(node.variable, "tuple") if is_plain(v)}
-            names |= free_names(node.body) - bound
-            stack.extend(node.domain)
-        else:
-            if isinstance(node, Symbol):
-                names.add(node.name)
-            stack += _CHILDREN[type(node)](node)
-    return names
+    if isinstance(node, Bind):
+        bound = {v.name for v in parts(node.variable, "tuple") if is_plain(v)}
+        return (free_names(node.body) - bound).union(*map(free_names, node.domain))
+    own = frozenset([node.name] if isinstance(node, Symbol) else ())
+    return own.union(*map(free_names, node.children))
 
 
 def slot_names(node: Node) -> set[str]:
@@ -308,7 +324,7 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
     return rebuild(node, lambda child: substitute(child, values))
 
 
-def fresh(name: str, taken: set[str]) -> Symbol:
+def fresh(name: str, taken: Set[str]) -> Symbol:
     while name in taken:
         name += "'"
     return Symbol(name)

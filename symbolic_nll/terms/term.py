@@ -6,12 +6,12 @@ Nothing is simplified: `x/x` stays a quotient, so that the kernel can see where 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Literal, NamedTuple, Self
-from weakref import WeakValueDictionary
+from typing import Any, Literal, NamedTuple
 
 from flint import fmpq
 
 from symbolic_nll.syntax import tree
+from symbolic_nll.syntax.interning import Interned, interned
 
 
 class Sort(NamedTuple):
@@ -24,66 +24,53 @@ class Sort(NamedTuple):
 
 
 REAL, INTEGER, ARRAY, OUTCOME = Sort(), Sort("integer"), Sort("array"), Sort("outcome")
-_EXISTING: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 _NOTHING: frozenset[Variable] = frozenset()
 _ARRAYS = {"array", "identity", "ones", "unit", "matmul", "scaled", "transpose", "inverse"}
 _ARRAYS |= {"matrix", "operator"}
 
 
-class Term:
-    __slots__ = ("__weakref__", "children", "free", "is_array", "size")
-    __match_args__: ClassVar[tuple[str, ...]] = ()
+class Term(Interned):
+    __slots__ = ("children", "free", "is_array", "size")
     children: tuple[Term, ...]
     free: frozenset[Variable]
     is_array: bool
     size: int  # the number of nodes, were it written out
 
-    @classmethod
-    def _made(
-        cls, key: tuple[Any, ...], children: tuple[Term, ...], is_array: bool = False
-    ) -> Self:
-        term = _EXISTING[key] = object.__new__(cls)
+    def _holding(self, children: tuple[Term, ...], is_array: bool = False) -> None:
         free, size = _NOTHING, 1
         for child in children:
             size += child.size
             if not child.free <= free:
                 free = free | child.free if free else child.free
-        term.children, term.free, term.size, term.is_array = children, free, size, is_array
-        return term
+        self.children, self.free, self.size, self.is_array = children, free, size, is_array
 
     def over(self, children: tuple[Term, ...]) -> Term:
         """The same operation on other operands."""
         return type(self)(*children)
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}{tuple(getattr(self, n) for n in self.__match_args__)}"
 
-
+@interned
 class Number(Term):
-    __slots__ = __match_args__ = ("value",)
-    value: fmpq
+    value: Any  # an fmpq, though it may be given as an int
 
-    def __new__(cls, value: int | fmpq) -> Self:
-        key = (cls, value.numerator, value.denominator)
-        if (term := _EXISTING.get(key)) is None:
-            term = cls._made(key, ())
-            term.value = fmpq(value)
-        return term
+    def __new__(cls, value: int | fmpq) -> Number:
+        return cls._of_rational(fmpq(value))
+
+    def _complete(self) -> None:
+        self._holding(())
 
 
+@interned
 class Variable(Term):
     """`spelling` is for printing. `mark` tells apart variables that print alike."""
 
-    __slots__ = __match_args__ = ("spelling", "sort", "mark")
     spelling: tree.Symbol | tree.Apply
-    sort: Sort
-    mark: str
+    sort: Sort = REAL
+    mark: str = ""
 
-    def __new__(cls, spelling: tree.Symbol | tree.Apply, sort: Sort = REAL, mark: str = "") -> Self:
-        if (term := _EXISTING.get(key := (cls, spelling, sort, mark))) is None:
-            term = cls._made(key, ())
-            term.spelling, term.sort, term.mark, term.free = spelling, sort, mark, frozenset([term])
-        return term
+    def _complete(self) -> None:
+        self._holding(())
+        self.free = frozenset([self])
 
     def twin(self, taken: frozenset[Variable]) -> Variable:
         """Another variable of this sort."""
@@ -91,72 +78,61 @@ class Variable(Term):
         return other.twin(taken) if other in taken else other
 
 
+@interned
 class Member(Term):
     """A family at its indices, or a function at its arguments and differentiated by `orders`."""
 
-    __slots__ = __match_args__ = ("variable", "slots", "orders")
     variable: Variable
     slots: tuple[Term, ...]
-    orders: tuple[int, ...]
+    orders: tuple[int, ...] = ()
 
-    def __new__(
-        cls, variable: Variable, slots: tuple[Term, ...], orders: tuple[int, ...] = ()
-    ) -> Self:
-        if (term := _EXISTING.get(key := (cls, variable, slots, orders))) is None:
-            term = cls._made(key, slots)
-            term.variable, term.slots, term.orders = variable, slots, orders
-            term.free |= variable.free
-        return term
+    def _complete(self) -> None:
+        self._holding(self.slots)
+        self.free |= self.variable.free
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Member(self.variable, children, self.orders)
 
 
+@interned
 class Add(Term):
-    __slots__ = ()
-    __match_args__ = ("children",)
+    terms: tuple[Term, ...]
 
-    def __new__(cls, terms: tuple[Term, ...]) -> Self:
-        return _EXISTING.get(key := (cls, terms)) or cls._made(key, terms, terms[0].is_array)
+    def _complete(self) -> None:
+        self._holding(self.terms, self.terms[0].is_array)
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Add(children)
 
 
+@interned
 class Mul(Term):
     """A product of numbers."""
 
-    __slots__ = ()
-    __match_args__ = ("children",)
+    factors: tuple[Term, ...]
 
-    def __new__(cls, factors: tuple[Term, ...]) -> Self:
-        return _EXISTING.get(key := (cls, factors)) or cls._made(key, factors)
+    def _complete(self) -> None:
+        self._holding(self.factors)
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Mul(children)
 
 
+@interned
 class Neg(Term):
-    __slots__ = __match_args__ = ("operand",)
     operand: Term
 
-    def __new__(cls, operand: Term) -> Self:
-        if (term := _EXISTING.get(key := (cls, operand))) is None:
-            term = cls._made(key, (operand,), operand.is_array)
-            term.operand = operand
-        return term
+    def _complete(self) -> None:
+        self._holding((self.operand,), self.operand.is_array)
 
 
+@interned
 class _Binary(Term):
-    __slots__ = __match_args__ = ("left", "right")
     left: Term
     right: Term
 
-    def __new__(cls, left: Term, right: Term) -> Self:
-        if (term := _EXISTING.get(key := (cls, left, right))) is None:
-            term = cls._made(key, (left, right))
-            term.left, term.right = left, right
-        return term
+    def _complete(self) -> None:
+        self._holding((self.left, self.right))
 
 
 class Div(_Binary):
@@ -167,24 +143,22 @@ class Pow(_Binary):
     __slots__ = ()
 
 
+@interned
 class Relation(Term):
     """A comparison: =, !=, <, <=, > or >=."""
 
-    __slots__ = __match_args__ = ("op", "left", "right")
     op: str
     left: Term
     right: Term
 
-    def __new__(cls, op: str, left: Term, right: Term) -> Self:
-        if (term := _EXISTING.get(key := (cls, op, left, right))) is None:
-            term = cls._made(key, (left, right))
-            term.op, term.left, term.right = op, left, right
-        return term
+    def _complete(self) -> None:
+        self._holding((self.left, self.right))
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Relation(self.op, *children)
 
 
+@interned
 class Call(Term):
     """A primitive row of the table of functions, or one of these.
 
@@ -199,21 +173,18 @@ class Call(Term):
     trace(A), det(A), entry(A, i, j)                      the only ways from an array to a number
     """
 
-    __slots__ = __match_args__ = ("name", "args")
     name: str
     args: tuple[Term, ...]
 
-    def __new__(cls, name: str, args: tuple[Term, ...]) -> Self:
-        if (term := _EXISTING.get(key := (cls, name, args))) is None:
-            is_array = name in _ARRAYS or (name in ("provided", "slope") and args[0].is_array)
-            term = cls._made(key, args, is_array)
-            term.name, term.args = name, args
-        return term
+    def _complete(self) -> None:
+        passes_on = self.name in ("provided", "slope") and self.args[0].is_array
+        self._holding(self.args, self.name in _ARRAYS or passes_on)
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Call(self.name, children)
 
 
+@interned
 class Bind(Term):
     """An operator that binds `variable` in `body`.
 
@@ -224,18 +195,14 @@ class Bind(Term):
     gradient               the array G with tr(G' variable) = body, which is linear in it
     """
 
-    __slots__ = __match_args__ = ("kind", "variable", "domain", "body")
     kind: str
     variable: Variable
     domain: tuple[Term, ...]
     body: Term
 
-    def __new__(cls, kind: str, variable: Variable, domain: tuple[Term, ...], body: Term) -> Self:
-        if (term := _EXISTING.get(key := (cls, kind, variable, domain, body))) is None:
-            term = cls._made(key, (*domain, body))
-            term.kind, term.variable, term.domain, term.body = kind, variable, domain, body
-            term.free = (body.free - variable.free).union(*(end.free for end in domain))
-        return term
+    def _complete(self) -> None:
+        self._holding((*self.domain, self.body))
+        self.free = (self.body.free - self.variable.free).union(*(end.free for end in self.domain))
 
     def over(self, children: tuple[Term, ...]) -> Term:
         return Bind(self.kind, self.variable, children[:-1], children[-1])

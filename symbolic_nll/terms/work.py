@@ -11,7 +11,7 @@ MAX_WORK = 400_000
 PRECISION = 256
 OUT_OF_WORK = "this needs more work than the limit allows; split it into smaller steps"
 
-# Arb's precision and the table of terms are global to the process, so one thread works at a time.
+# Arb's precision is global to the process, so one thread works at a time.
 _lock = threading.RLock()
 _left = MAX_WORK
 _ration = math.inf

@@ -135,7 +135,9 @@ def test_correct_pages_in_several_styles_are_mostly_proved_with_no_alarm(page):
 
 def test_work_is_linear_in_the_number_of_definitions(write):
     def calls(count):
-        lines = (f"$$a_{{{k + 1}}} = a_{{{k}}} + x = x + a_{{{k}}}$$\n" for k in range(count))
+        lines = (  # each page has its own numbers, since what was read before is remembered
+            f"$$a_{{{k + 1}}} = a_{{{k}}} + x = x + a_{{{k}}}$$\n" for k in range(count, 2 * count)
+        )
         path = write("".join(lines))
         with cProfile.Profile() as profile:
             assert nll.check(path).summary["proved"] == count

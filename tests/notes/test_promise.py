@@ -45,6 +45,17 @@ FALSE = {
     "a mean as parameter": r"Let $X \sim \text{Exp}(m)$, where $m$ is the mean. $$E[X] = 1/m$$",
     "another pi": r"Let $\pi$ be the prior probability. Then $$\max(\pi, 1) = \pi$$",
     "another sigma": r"Write $\sigma$ for the ReLU. Then $$\sigma(-z) = 1 - \sigma(z)$$",
+    "a drawn inequality": "Let $a > b$. Squaring, $$a^2 > b^2$$",
+    "a drawn law": r"Let $X \sim N(0, 1)$. Then $$2X \sim N(0, 2)$$",
+    "a closed form": "Let $a_{n+1} = 3a_n$. It follows that $$a_n = 3n$$",
+    "a new frame": r"Let $u > 0$. Then $$|u| = u$$ Left of the origin, $$\sqrt{u^2} = u$$",
+    "another law": r"Let $X \sim \text{Poisson}(a)$. Then $$E[X] = a$$"
+    r" For the exponential distribution, $$\operatorname{Var}(X) = a$$",
+    "an ended premise": r"Assume $E[X] = 0$. Then $$\operatorname{Var}(X) = E[X^2]$$"
+    r" Without this, $$\operatorname{Var}(X) + E[X]^2 = E[X^2] + E[X]$$",
+    "a name given in words": r"Let $r$ be the distance from $x$. Then $$\frac{d}{dx}(r x) = r$$",
+    "a range in words": r"The density on the unit interval is $$f(x) = 1$$"
+    r" Hence $$\int_0^2 f(x) dx = 2$$",
     "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
 }
 TRUE = {
@@ -53,6 +64,8 @@ TRUE = {
     "another example": "# One\nLet $$h(x) = x + 2$$\n# Two\nHere we have $$h(x) = x - 2$$",
     "another estimate": "The mean solves $$n m - s = 0$$ The unbiased one is $$m = s/(n - 1)$$",
     "a special point": "At the minimum we have $$(a - x)^2 + b = (a + x)^2 + b$$",
+    "a transpose": r"Thus $$Q = (y - Xb)^t (y - Xb) = (y^t - b^t X^t)(y - Xb)$$",
+    "a renamed constant": r"$$y = e^{kt + C} = e^C e^{kt} = C e^{kt}$$",
     "an operation": "The score is $$J = a + b$$ Taking the negative, we get $$J = -a - b$$",
     "an absorbed constant": "$$J = -(x - m)^2 + C = -m^2 + 2xm + C$$",
     "a power of a mean": r"We have $$\operatorname{Var}(Z) = \mathbb E(Z - \mathbb E[Z])^2$$",

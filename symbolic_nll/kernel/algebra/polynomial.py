@@ -7,7 +7,8 @@ A denominator or radicand f that is not an atom becomes one, `base(f)`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from math import gcd, lcm
+from functools import reduce
+from math import lcm
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -19,6 +20,7 @@ MAX_TERMS = 50_000
 MAX_BITS = 100_000
 MAX_FACTOR_DEGREE = 64
 MAX_FACTOR_ATOMS = 40
+_NAUGHT = fmpq(0)
 
 
 class Atom(int):
@@ -56,17 +58,19 @@ def raised(monomial: Monomial, power: Exponent) -> Monomial:
 
 
 class Poly:
-    __slots__ = ("_free", "_hash", "terms")
+    __slots__ = ("_atoms", "_free", "_hash", "_primitive", "terms")
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
         self._hash: int | None = None
         self._free: frozenset[Variable] | None = None
+        self._atoms: list[Atom] | None = None
+        self._primitive: tuple[fmpq, Poly] | None = None
 
     def __hash__(self) -> int:
         if self._hash is None:
             spend(len(self.terms))
-            self._hash = hash(frozenset((m, int(c.p)) for m, c in self.terms.items()))
+            self._hash = hash(frozenset([(m, c.p) for m, c in self.terms.items()]))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -76,10 +80,12 @@ class Poly:
         return bool(self.terms)
 
     def __add__(self, other: Poly | int) -> Poly:
-        return total((self, other if isinstance(other, Poly) else constant(other)))
+        return (
+            total((self, other if isinstance(other, Poly) else constant(other))) if other else self
+        )
 
     def __sub__(self, other: Poly | int) -> Poly:
-        return self + -other
+        return self + -other if other else self
 
     def __neg__(self) -> Poly:
         return Poly({m: -c for m, c in self.terms.items()})
@@ -87,6 +93,8 @@ class Poly:
     def __mul__(self, other: Poly | int | fmpq) -> Poly:
         """The product, with each atom's power rule applied."""
         if not isinstance(other, Poly):
+            if other == 1:
+                return self
             return Poly({m: c * other for m, c in self.terms.items()} if other else {})
         spend(len(self.terms) * len(other.terms) * (1 + len(next(iter(self.terms), ())) // 3))
         terms: dict[Monomial, fmpq] = {}
@@ -100,6 +108,8 @@ class Poly:
 
     def __pow__(self, power: int) -> Poly:
         """A whole power. It may be negative only for a monomial."""
+        if not power:
+            return ONE
         growth = max((c.height_bits() - 1 for c in self.terms.values()), default=0)
         if abs(power) * growth > MAX_BITS:
             raise TooLarge(f"a power has more than {MAX_BITS:,} bits")
@@ -107,7 +117,7 @@ class Poly:
             ((m, c),) = self.terms.items()
             return tidy({raised(m, power): c ** (power if abs(c) != 1 else power % 2)})
         spend(power)
-        result = self if power else ONE
+        result = self
         for _ in range(power - 1 if self else 0):
             result = result * self
         return result
@@ -121,7 +131,7 @@ class Poly:
     @property
     def number(self) -> fmpq | None:
         """The value, if this is a rational constant."""
-        return self.terms.get(()) if len(self.terms) == 1 else None if self.terms else fmpq(0)
+        return self.terms.get(()) if len(self.terms) == 1 else None if self.terms else _NAUGHT
 
     @property
     def whole(self) -> int | None:
@@ -132,12 +142,14 @@ class Poly:
     def atom(self) -> Atom | None:
         if len(self.terms) == 1:
             ((m, c),) = self.terms.items()
-            if c == 1 and len(m) == 1 and m[0][1] == 1:
+            if len(m) == 1 and m[0][1] == 1 and c == UNIT:
                 return m[0][0]
         return None
 
     def atoms(self) -> list[Atom]:
-        return sorted({atom for m in self.terms for atom, _ in m})
+        if self._atoms is None:
+            self._atoms = sorted({atom for m in self.terms for atom, _ in m})
+        return self._atoms
 
     def deep_atoms(self) -> Iterator[Atom]:
         """Every atom at any depth, inner ones first."""
@@ -158,15 +170,19 @@ class Poly:
 
     def coefficients(self, atom: Atom, *, deep: bool = False) -> list[Poly] | None:
         """By rising powers of the atom. With `deep`, the atom must not hide inside another."""
-        powers: dict[int, Poly] = {}
-        for m, coefficient in self.collect(lambda other: other == atom).items():
-            power = m[0][1] if m else 0
+        spend(len(self.terms))
+        groups: dict[int, dict[Monomial, fmpq]] = {}
+        for m, c in self.terms.items():
+            power = 0
+            for i, (other, exponent) in enumerate(m):
+                if other == atom:
+                    power, m = exponent, m[:i] + m[i + 1 :]
+                    break
             if not isinstance(power, int) or not 0 <= power <= MAX_FACTOR_DEGREE:
                 return None
-            if deep and atom in coefficient.deep_atoms():
-                return None
-            powers[power] = coefficient
-        return [powers.get(k, ZERO) for k in range(max(powers, default=0) + 1)]
+            groups.setdefault(power, {})[m] = c
+        row = [Poly(groups[k]) if k in groups else ZERO for k in range(max(groups, default=0) + 1)]
+        return None if deep and any(atom in each.deep_atoms() for each in row) else row
 
 
 def _deep(value: Any) -> Iterator[Atom]:
@@ -178,15 +194,16 @@ def _deep(value: Any) -> Iterator[Atom]:
         yield atom
 
 
-ZERO, ONE = Poly({}), Poly({(): fmpq(1)})
+UNIT = fmpq(1)
+ZERO, ONE = Poly({}), Poly({(): UNIT})
 
 
 def constant(value: int | fmpq) -> Poly:
-    return Poly({(): fmpq(value)} if value else {})
+    return Poly({(): fmpq(value)}) if value else ZERO
 
 
 def monomial(m: Monomial) -> Poly:
-    return tidy({m: fmpq(1)})
+    return tidy({m: UNIT})
 
 
 def total(polys: Iterable[Poly]) -> Poly:
@@ -194,7 +211,9 @@ def total(polys: Iterable[Poly]) -> Poly:
     for poly in polys:
         spend(len(poly.terms) // 2)
         for m, c in poly.terms.items():
-            if value := terms.pop(m, 0) + c:
+            if m not in terms:
+                terms[m] = c
+            elif value := terms.pop(m) + c:
                 terms[m] = value
     return Poly(terms)
 
@@ -231,10 +250,12 @@ def tidy(terms: dict[Monomial, fmpq]) -> Poly:
 
 def primitive(poly: Poly) -> tuple[fmpq, Poly]:
     """The content, and the rest with coprime whole coefficients and a positive leading one."""
-    values = poly.terms.values()
-    content = fmpq(gcd(*(int(c.p) for c in values)), lcm(*(int(c.q) for c in values)))
-    content = content if poly.terms[max(poly.terms)] > 0 else -content
-    return content, poly if content == 1 else poly * (1 / content)
+    if poly._primitive is None:
+        content = reduce(fmpq.gcd, poly.terms.values())
+        if (content > _NAUGHT) != (poly.terms[max(poly.terms)] > _NAUGHT):
+            content = -content
+        poly._primitive = content, poly if content == UNIT else poly * (UNIT / content)
+    return poly._primitive
 
 
 def lowest_powers(poly: Poly) -> Monomial:

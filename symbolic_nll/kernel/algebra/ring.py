@@ -8,6 +8,7 @@ from flint import fmpq
 
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
+    UNIT,
     Atom,
     Exponent,
     Monomial,
@@ -50,7 +51,7 @@ class Ring:
             atom.free = frozenset([name] if name else []).union(*(arg.free for arg in inner))
             atom.free -= {binds}
             atom.height = bool(binds) + max(map(height, inner), default=0)
-            atom.poly = Poly({((atom, 1),): fmpq(1)})
+            atom.poly = Poly({((atom, 1),): UNIT})
         return atom
 
     def base(self, f: Poly, power: Exponent) -> Poly:

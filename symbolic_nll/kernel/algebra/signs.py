@@ -253,14 +253,7 @@ class Facts:
         """Signs of a polynomial in `atom`, from its Taylor or Bernstein coefficients at bounds."""
         bounds, degree = self.bounds.get(atom, ()), len(row) - 1
         for value, direction, strict in bounds:
-            taylor = (
-                total(
-                    row[k] * value ** (k - j) * (comb(k, j) * direction**j)
-                    for k in range(j, degree + 1)
-                )
-                for j in range(degree + 1)
-            )
-            yield self._agreeing(taylor, [] if strict else [0])
+            yield self._agreeing(_taylor(row, value, direction), [] if strict else [0])
         for low in (b for b in bounds if b.direction > 0):
             for high in (b for b in bounds if b.direction < 0):
                 if degree <= 6:
@@ -283,12 +276,22 @@ class Facts:
         return reduce(int.__or__, (masks[end] for end in attained), mask)
 
 
+def _shifted(row: list[Poly], by: Poly) -> Iterator[Poly]:
+    """The coefficients in t of p(by + t), by Horner's rule."""
+    row = [*row]
+    for j in range(len(row)):
+        for k in reversed(range(j, len(row) - 1)) if by else ():
+            row[k] += row[k + 1] * by
+        yield row[j]
+
+
+def _taylor(row: list[Poly], at: Poly, direction: int) -> Iterator[Poly]:
+    return (c * direction**j for j, c in enumerate(_shifted(row, at)))
+
+
 def _bernstein(row: list[Poly], low: Poly, high: Poly) -> Iterator[Poly]:
     """The coefficients in t of (1 + t)**n p((low + high t)/(1 + t))."""
+    width = high - low
+    scaled = [c * width**k if k else c for k, c in enumerate(_shifted(row, low))]
     n = len(row) - 1
-    for j in range(n + 1):
-        yield total(
-            row[k] * low ** (k - i) * high**i * (comb(k, i) * comb(n - k, j - i))
-            for k in range(n + 1)
-            for i in range(min(j, k) + 1)
-        )
+    return (total(scaled[k] * comb(n - k, j - k) for k in range(j + 1)) for j in range(n + 1))

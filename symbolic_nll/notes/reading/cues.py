@@ -39,11 +39,13 @@ TURNS = _any(
     r"|(?:either|both) cases?\b|for (?:neg|pos)"
 )
 ANOTHER = _any(r"(?:an)?other\b(?! (?:side|words|hand))|alternative|instead|unbiased")
+# Beside any word that is not plain narration, these may begin another case too.
+FRAMES = _any(r"for\b|with\b(?! respect)|negative|distribution|model")
 FREES = _any(r"any\b|arbitrary|general\b|unknown|every\b|alternative")
 # A name keeps its letter though something is done to its value.
 ALTERS = _any(r"(?:multiply|divid|averag|squar|add|subtract|negat|scal)ing|the negative|step")
 # A formula that holds at one point, or on part of its domain.
-AT_A_POINT = re.compile(r"\b(?:At|On|For the)\b|\b(?:at|on) …")
+AT_A_POINT = re.compile(r"\b(?:At|On|For the)\b|\b(?:at|on) …|\bon the\b")
 IN_PART = re.compile(
     r"[\s,]*(?:for|if|when|on|and (?:is )?(?:zero|0|the rest))\b(?! all| each| every)"
 )
@@ -58,10 +60,12 @@ _DERIVES = (
 REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
 # Words that offer a formula as an answer, whatever it is named.
 ANSWERS = _any(
-    rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|(?-i:[A-Z])\w+ing\b.*,\W*$|, then\b|equals|conclu"
-    r"|(?<!sample )(?:(?:min|max|opt)im\w+|solution|answer|result|root|derivative|gradient|hessian"
-    r"|score|mean|variance|deviation|expect\w+|moment(?: generating)?|inverse|posterior|marginal"
-    r"|integral|limit|distribution(?= function)|cdf|mode|median|entropy|information|MLE)"
+    rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|, then\b|equals|conclu"
+    r"|that(?: is)?\W*$|(?-i:(?!For|With|Given|Here|If|When|In the)[A-Z])[^.]*,\W*$"
+    r"|(?<!sample )(?:(?:min|max|opt)im\w+|solution|answer|result|root|slope|derivative|gradient"
+    r"|hessian|score|mean|variance|deviation|expect\w+|moment(?: generating)?|inverse"
+    r"|posterior|marginal|integral|limit|distribution(?= function)|cdf|mode|median|entropy"
+    r"|information|MLE)"
     r"(?: value| function| matrix| vector| estimat\w+)? (?:of|is|are|with)\b"
 )
 ASSERTS = _any(
@@ -101,9 +105,14 @@ SUPPOSES = _any(r"(?:if|when|whenever|for|since|because)\b")
 EITHER = _any(r"(?:either|or|unless|otherwise|case)\b")
 MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b|covariance[.,]")
 STATIONARY = _any(r"deriv|gradient|score|stationar|maxim|minim")
+# What a symbol may be called and yet be held still under a derivative.
+HELD = re.compile(
+    r"\b(?:data\w*|label|observ\w+|input|feature|target|(?<!ing )constant|fixed|known|given"
+    r"|\w*parameter|rate|scale|coefficient|independent of|(?:not|n't) depend)s?\b"
+)
 DEPENDS = re.compile(
-    r"(?<!not )(?<!n't )\b(?:depend(?:s|ing)?\b|function of"
-    r"|(?:var(?:y|ies)|changes?) with|computed from)"
+    r"(?<!not )(?<!n't )\b(?:depend(?:s|ing)?\b|function of|(?:var(?:y|ies)|changes?) with"
+    r"|computed from)"
 )
 # What is said of a symbol just after it, and just before.
 PREDICATE = re.compile(
@@ -120,7 +129,7 @@ PROPERTY = re.compile(rf"{_PROPERTY}|square|constants?")
 KIND_BEFORE = re.compile(rf"(?<![\w-])(?<!skew ){_KIND}\s*\Z")
 OF_SOMETHING = re.compile(r"\b(?:of|at)\s*\Z")
 KIND_AFTER = re.compile(
-    rf"\s*(?:be|is|are)\s+(?:(?:an?|the|both)\s+)?(?:(?!{_PROPERTY}|not|skew)\w+\s+)?"
+    rf"\s*(?:be|is|are)\s+(?:(?:an?|the|both)\s+)?(?:(?!{_PROPERTY}|not|skew|\w+ing)\w+\s+)?"
     rf"({_KIND})(?! of| or)"
 )
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\[A-Za-z]+|[][*_{}]")

@@ -32,7 +32,7 @@ _SENTENCE = re.compile(
     re.MULTILINE,
 )
 _BARE_LINE = re.compile(rf"^(?!.*\b{_WORD},? {_WORD},? {_WORD})[^=\n]*=.*$", re.MULTILINE)
-_SYMBOL_IN_DOUBLE_DOLLARS = re.compile(r"[a-z] \$\$[^$=\n]{1,20}\$\$")
+_SYMBOL_IN_DOUBLE_DOLLARS = re.compile(r"[a-z] \$\$(?:(?!\\(?:sim|le|ge))[^$=<>\n]){1,20}\$\$")
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", r"\_": "_", r"\*": "*", r"\'": "'"}
 _ESCAPED = re.compile("|".join(map(re.escape, _ESCAPES)) + r"|\\\\")
 

@@ -29,6 +29,8 @@ def named(c: Cursor) -> Node:
     symbol = symbols.bare(c)
     if symbol.name == r"\mathbb{E}" or (symbol.name == "E" and _bracket_after_script(c) == "["):
         return operators.function(c, "E")
+    if c.kind() not in ("(", "[", "\\{", "_", "^", "'"):
+        return symbols.quantity(c, symbol)
     if symbol.name in _PLAIN_FORMS and c.kind() == "(":
         return operators.plain_form(c, _PLAIN_FORMS[symbol.name])
     symbol = symbols.scripted(c, symbol)

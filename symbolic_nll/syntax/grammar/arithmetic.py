@@ -13,6 +13,7 @@ from symbolic_nll.syntax.grammar import (
 )
 from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.grammar.lookahead import BRACKETS, FENCES, starts_factor
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.tokens import Token, is_latex
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -33,17 +34,18 @@ from symbolic_nll.syntax.tree import (
 )
 
 MAX_DIGITS = 1000
+_ENDS = {"+", "-", "=", "}", ")", "]", ",", "eof"}  # of a product
 
 
 def expression(c: Cursor) -> Node:
     terms, depth = [signed_product(c)], c.depth
-    while c.kind() in ("+", "-") or _at_evaluation_bar(c):
-        if _at_evaluation_bar(c):
+    while (kind := c.kind()) in ("+", "-") or (kind in ("|", "|)") and _at_evaluation_bar(c)):
+        if kind not in ("+", "-"):
             bar = c.advance()
             whole = len(terms) > 1 and c.flips(bar.start, "what the bar applies to")
             c.deeper()
             terms[0 if whole else -1 :] = [_subscripted(c, Add((*terms,)) if whole else terms[-1])]
-        elif (c.kind(), c.kind(1), c.kind(2)) == ("+", "dots", "+"):
+        elif c.kind(1) == "dots" and kind == "+" == c.kind(2):
             c.position += 3
             terms = _spanned(c, "sum", terms, c.tokens[c.position - 2], product(c))
         else:
@@ -53,7 +55,7 @@ def expression(c: Cursor) -> Node:
 
 
 def _at_evaluation_bar(c: Cursor) -> bool:
-    return c.kind() in ("|", "|)") and c.kind(1) == "_" and c.kind() not in c.closers
+    return c.kind(1) == "_" and c.kind() not in c.closers
 
 
 def _spanned(c: Cursor, kind: str, before: list[Node], dots: Token, last: Node) -> list[Node]:
@@ -63,43 +65,39 @@ def _spanned(c: Cursor, kind: str, before: list[Node], dots: Token, last: Node) 
 
 
 def signed_product(c: Cursor) -> Node:
-    negations = _signs(c)
-    return _negated(product(c), negations)
+    return Neg(product(c)) if _is_negated(c) else product(c)
 
 
-def _signs(c: Cursor) -> int:
-    negations = 0
+def _is_negated(c: Cursor) -> bool:
+    negated = False
     while c.kind() in ("+", "-"):
-        negations += c.advance().kind == "-"
-    return negations
-
-
-def _negated(node: Node, negations: int) -> Node:
-    return Neg(node) if negations % 2 else node
+        negated ^= c.advance().kind == "-"
+    return negated
 
 
 def signed_factor(c: Cursor) -> Node:
-    negations = _signs(c)
-    return _negated(factor(c), negations)
+    return Neg(factor(c)) if _is_negated(c) else factor(c)
 
 
 def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
     r"""A run of factors. It ends at token `stop`, or where `index` is bound again."""
     dotted: list[Node] = []
     run, depth = [factor(c)], c.depth
-    while c.position != stop and not (index and sums.rebinds(c, index)):
-        marked = c.kind() in ("*", "times", "cdot")
+    while (kind := c.kind()) not in _ENDS and c.position != stop:
+        if index and sums.rebinds(c, index):
+            break
+        marked = kind in ("*", "times", "cdot")
         if c.kind(marked) == "dots":
             c.position += marked
             dots = c.advance()
             c.accept("*", "times", "cdot")
             run, dotted = _spanned(c, "prod", [*dotted, *run], dots, factor(c)), []
-        elif c.accept("*", "times"):
+        elif marked and c.accept("*", "times"):
             run.append(signed_factor(c))
-        elif c.accept("cdot"):
+        elif marked and c.accept("cdot"):
             dotted.append(_joined(run))
             run = [signed_factor(c)]
-        elif c.kind() == "/":
+        elif kind == "/":
             slash = c.advance()
             c.deeper()
             below = [signed_factor(c)]
@@ -142,7 +140,7 @@ def factor(c: Cursor) -> Node:
 
 def postfix(c: Cursor, node: Node) -> Node:
     depth, raised = c.depth, False
-    while True:
+    while c.kind() in ("^", "_", "!", "percent", "'"):
         token = c.token
         if c.accept("^"):
             if raised and is_latex(c.text):
@@ -163,20 +161,23 @@ def postfix(c: Cursor, node: Node) -> Node:
         elif c.kind() == "_" and not isinstance(node, Number):
             node = _subscripted(c, node)
         else:
-            c.depth = depth
-            return node
+            break
         c.deeper()
+    c.depth = depth
+    return node
 
 
 def _raised(c: Cursor, node: Node) -> Node:
     if c.kind(-2) == "]" and c.kind(1) == "_" and c.kind() != "top":
         c.fail("write the lower limit before the upper one", c.token)
+    if c.kind() == "+" and c.kind(1) != "number" and not c.code:
+        c.fail("write the pseudo-inverse or the positive part in another way", c.token)
     if c.accept("top"):
         return call("transpose", node)
-    if (c.kind(), c.kind(1), c.kind(2)) == ("{", "top", "}"):
+    if c.kind(1) == "top" and (c.kind(), c.kind(2)) == ("{", "}"):
         c.position += 3
         return call("transpose", node)
-    if (c.kind(), c.kind(1), c.kind(2), c.kind(3)) == ("{", "-", "top", "}"):
+    if c.kind(2) == "top" and (c.kind(), c.kind(1), c.kind(3)) == ("{", "-", "}"):
         c.position += 4
         return call("transpose", Pow(node, Neg(ONE)))
     return Pow(node, exponent(c))
@@ -185,13 +186,13 @@ def _raised(c: Cursor, node: Node) -> Node:
 def exponent(c: Cursor) -> Node:
     """What follows `^`: one TeX argument, or in plain text a whole signed power."""
     c.deeper()
-    negations = _signs(c)
+    negated = _is_negated(c)
     if is_latex(c.text) or c.kind() == "{" or (c.kind() == "name" and not c.code):
         node = argument(c)
     else:
         node = factor(c)
     c.depth -= 1
-    return _negated(node, negations)
+    return Neg(node) if negated else node
 
 
 def argument(c: Cursor, *, one_digit: bool = False) -> Node:
@@ -271,7 +272,12 @@ def _number(c: Cursor, token: Token) -> Number:
         c.fail("write a repeating decimal as a fraction", token)
     if len(token.text) > MAX_DIGITS:
         c.fail(f"the number has more than {MAX_DIGITS} digits", token)
-    return Number(Fraction(token.text), len(token.text.lower().partition("e")[0].partition(".")[2]))
+    return _literal(token.text)
+
+
+@remembered
+def _literal(digits: str) -> Number:
+    return Number(Fraction(digits))
 
 
 def _two_arguments(c: Cursor, command: Token) -> Node:

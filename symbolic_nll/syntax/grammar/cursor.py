@@ -1,8 +1,6 @@
 """The parser's place in the tokens, and its record of what was ambiguous."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -44,6 +42,9 @@ class Notation:
         self.quantities |= other.quantities
         self.words |= other.words
 
+    def is_word(self, word: str) -> bool:
+        return word in self.words
+
     def is_function(self, key: str, *, bare_argument: bool) -> bool:
         name, called = key.removesuffix("_"), bare_argument or key in self.called
         if key in self.scalars:
@@ -54,10 +55,32 @@ class Notation:
         return key not in self.quantities and (called or leans)
 
 
+class Consulted:
+    """A notation with the answers that it gave. Any other that gives them reads the text alike."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.words: dict[str, bool] = {}
+        self.functions: dict[tuple[str, bool], bool] = {}
+
+    def is_word(self, word: str) -> bool:
+        return self.words.setdefault(word, self.notation.is_word(word))
+
+    def is_function(self, key: str, *, bare_argument: bool) -> bool:
+        answer = self.notation.is_function(key, bare_argument=bare_argument)
+        return self.functions.setdefault((key, bare_argument), answer)
+
+    def agrees_with(self, other: Notation) -> bool:
+        for (key, bare), answer in self.functions.items():
+            if other.is_function(key, bare_argument=bare) != answer:
+                return False
+        return all(other.is_word(word) == answer for word, answer in self.words.items())
+
+
 class Cursor(ABC):
     """Its abstract methods are the ways back into the grammar, which `arithmetic` supplies."""
 
-    def __init__(self, text: str, notation: Notation, flipped: frozenset[Choice]) -> None:
+    def __init__(self, text: str, notation: Consulted, flipped: frozenset[Choice]) -> None:
         self.text, self.notation, self.flipped = text, notation, flipped
         self.code = "*" in text  # whoever writes a*b means one name by `rate`
         self.seen = Notation()
@@ -102,7 +125,7 @@ class Cursor(ABC):
 
     def _is_name(self, word: str, offset: int) -> bool:
         subscript = self.text[offset - 1 : offset] == "_" and len(word) > 2
-        named = subscript or self.code or word in self.notation.words
+        named = subscript or self.code or self.notation.is_word(word)
         if word.isalpha() and not subscript:
             named = named != self.flips(offset, f"the word {word}", settled=not named)
         (self.seen.words if named else self.letter_runs).add(word)
@@ -119,8 +142,10 @@ class Cursor(ABC):
         return self.tokens[self.position]
 
     def kind(self, ahead: int = 0) -> str:
-        position = self.position + ahead
-        return self.tokens[position].kind if position < len(self.tokens) else "eof"
+        try:
+            return self.tokens[self.position + ahead].kind
+        except IndexError:
+            return "eof"
 
     def advance(self) -> Token:
         token = self.tokens[self.position]
@@ -151,15 +176,21 @@ class Cursor(ABC):
     def fail(self, problem: str, token: Token) -> NoReturn:
         raise ParseError(problem, self.text, token.start)
 
-    @contextmanager
-    def within(self, *closers: str) -> Iterator[None]:
-        outer, self.closers = self.closers, closers
-        try:
-            yield
-        finally:
-            self.closers = outer
+    def within(self, *closers: str) -> "_Within":
+        return _Within(self, closers)
 
     def deeper(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
             self.fail(f"the formula is nested more than {MAX_NESTING} deep", self.token)
+
+
+@dataclass(slots=True)
+class _Within:
+    cursor: Cursor
+    closers: tuple[str, ...]
+
+    def __enter__(self, *_: object) -> None:
+        self.cursor.closers, self.closers = self.closers, self.cursor.closers
+
+    __exit__ = __enter__

@@ -124,7 +124,7 @@ def _clause(c: Cursor) -> Node:
             given.append(_given(c))
         c.expect("sim")
         return Relation("sim", call("given", node, *given), c.expression())
-    listing = any(
+    listing = c.kind() == "," and any(
         c.kind(end) == "dots" and all(c.kind(i) == "," for i in range(0, end, 2))
         for end in (1, 3, 5)
     )
@@ -166,19 +166,22 @@ def condition(c: Cursor) -> Node:
     """Relations joined by `and` and `or`; a lone expression passes through."""
     if c.accept("otherwise"):
         return OTHERWISE
-    options = []
-    while True:
-        needs = list(parts(_chain(c), "and"))
-        while c.accept("and") or (c.code and c.accept("&")):
-            needs += parts(_chain(c), "and")
-        options.append(needs[0] if len(needs) == 1 else Call("and", tuple(needs)))
-        if not c.accept("or"):
-            return options[0] if len(options) == 1 else Call("or", tuple(options))
+    options = [_conjunction(c)]
+    while c.accept("or"):
+        options.append(_conjunction(c))
+    return options[0] if len(options) == 1 else Call("or", tuple(options))
+
+
+def _conjunction(c: Cursor) -> Node:
+    needs = parts(_chain(c), "and")
+    while c.accept("and") or (c.code and c.accept("&")):
+        needs += parts(_chain(c), "and")
+    return needs[0] if len(needs) == 1 else Call("and", needs)
 
 
 def _chain(c: Cursor) -> Node:
     left, links = c.expression(), []
-    while op := _relation(c):
+    while c.kind() not in ("}", ")", "eof") and (op := _relation(c)):
         right = _set(c) if op in ("in", "notin") else None
         if op == "=" and c.kind() == "pm":
             op, right = "in", Call("set", _signed(c))

@@ -38,20 +38,20 @@ def bare(c: Cursor) -> Symbol:
             c.fail("an accent or a font can only cover one name", c.token)
         c.advance()
     c.depth -= 1
-    return replace(inner, name=styled(token.text, inner.name))
+    return Symbol(styled(token.text, inner.name), inner.sub, inner.sup)
 
 
 def scripted(c: Cursor, symbol: Symbol) -> Symbol:
     """The symbol with its subscripts, `^{(i)}`, primes and stars. A power is left to the caller."""
-    while True:
-        if c.kind() == "_" and not symbol.sub:
+    while (kind := c.kind()) in ("_", "'", "^"):
+        if kind == "_" and not symbol.sub:
             c.advance()
-            symbol = replace(symbol, sub=subscript(c))
-        elif c.kind() == "'":
+            symbol = Symbol(symbol.name, subscript(c), symbol.sup)
+        elif kind == "'":
             c.advance()
             symbol = replace(symbol, name=symbol.name + "'")
-        elif c.kind() != "^" or c.token.text == "**":
-            return symbol
+        elif kind != "^" or c.token.text == "**":
+            break
         elif mark := _raised_mark(c):
             symbol = replace(symbol, name=symbol.name + mark)
         elif (index := _raised_index(c)) and symbol.name != "e":
@@ -59,7 +59,8 @@ def scripted(c: Cursor, symbol: Symbol) -> Symbol:
             symbol = replace(symbol, sup=parts(c.group(), "tuple"))
             c.position = index
         else:
-            return symbol
+            break
+    return symbol
 
 
 def _raised_mark(c: Cursor) -> str:
