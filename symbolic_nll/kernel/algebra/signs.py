@@ -140,7 +140,7 @@ class Facts:
             above, strict = poly * direction, not mask & NULL
             if strict and self.nf.is_integer(above):
                 above, strict = above - 1, False
-            for atom in reversed(above.atoms()):
+            for atom in _in_order_of_elimination(above):
                 line = above.coefficients(atom)
                 slope = self.signs(line[1]) if line and len(line) == 2 else NULL
                 if line and slope in (POSITIVE, NEGATIVE):
@@ -226,7 +226,7 @@ class Facts:
                 yield reduce(of_product, masks, of_number(content))
                 if any(power < 0 for power in factors.values()):
                     return
-        for each in reversed(poly.atoms()):
+        for each in _in_order_of_elimination(poly):
             self._meet(each, 1 if atom else 2)
             if (row := poly.coefficients(each)) and (each in self.bounds or len(row) > 2):
                 yield from self._eliminate(each, row)
@@ -281,6 +281,11 @@ class Facts:
             if mask & NONZERO == NONZERO:
                 return ANY
         return reduce(int.__or__, (masks[end] for end in attained), mask)
+
+
+def _in_order_of_elimination(poly: Poly) -> list[Atom]:
+    """The newest first, but π last: it is a bound of other atoms, as in atan(x) < π/2."""
+    return sorted(poly.atoms(), key=lambda atom: (atom.kind != "pi", atom), reverse=True)
 
 
 def _bernstein(row: list[Poly], low: Poly, high: Poly) -> Iterator[Poly]:
