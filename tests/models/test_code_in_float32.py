@@ -113,6 +113,99 @@ CASES = {
         lambda y, mu: exp(mu * y) / sum(exp(mu * k) for k in range(5)),
         [(1, 50), (3, 0.2)],
     ),
+    "Student t": (
+        "student_t",
+        {},
+        lambda y, mu, nu, s: (
+            (1 + ((y - mu) / s) ** 2 / nu) ** (-(nu + 1) / 2)
+            / (s * sqrt(nu) * mpmath.beta(nu / 2, 0.5))
+        ),
+        [(1e20, 0, 3, 2), (-1e30, 0, 3, 1e-10), (0, 0, 3, 2), (2, 0, 1, 2)],
+    ),
+    "Cauchy over a sum of squares": (
+        "a/(pi*(a**2 + (y - mu)**2))",
+        {"assume": "a > 0"},
+        lambda y, mu, a: a / (pi * (a**2 + (y - mu) ** 2)),
+        [(1e25, 0, 2), (1, 0, 1e25), (0, 0, 2)],
+    ),
+    "half-Cauchy": (
+        "2*mu/(pi*(y**2 + mu**2))",
+        {"assume": "mu > 0", "support": "positive"},
+        lambda y, mu: 2 * mu / (pi * (y**2 + mu**2)),
+        [(0, 2), (1e25, 2)],
+    ),
+    "any power in a log": (
+        "k*sin(pi/k)/(2*pi*(1 + abs(y - mu)**k))",
+        {"assume": "k > 1"},
+        lambda y, mu, k: k * mpmath.sin(pi / k) / (2 * pi * (1 + abs(y - mu) ** k)),
+        [(1e4, 0, 20), (0, 0, 2.5), (-0.5, 0, 2.5)],
+    ),
+    "two powers in a log": (
+        "sqrt(3)/(pi*(1 + (y - mu)**2 + (y - mu)**4))",
+        {},
+        lambda y, mu: sqrt(3) / (pi * (1 + (y - mu) ** 2 + (y - mu) ** 4)),
+        [(1e25, 0), (0, 0), (-2, 0)],
+    ),
+    "pseudo-Huber": (
+        "exp(-sqrt(1 + ((y - mu)/a)**2))/(2*a*besselk(1, 1))",
+        {"assume": "a > 0"},
+        lambda y, mu, a: exp(-sqrt(1 + ((y - mu) / a) ** 2)) / (2 * a * besselk(1, 1)),
+        [(1e25, 0, 2), (0, 0, 2), (-2, 0, 2)],
+    ),
+    "Johnson with a scale": (
+        r"\phi(\operatorname{asinh}((y - \mu)/a))/\sqrt{(y - \mu)^2 + a^2}",
+        {"assume": "a > 0"},
+        lambda y, mu, a: npdf(mpmath.asinh((y - mu) / a)) / sqrt((y - mu) ** 2 + a**2),
+        [(-1e25, 0, 2), (0, 0, 2), (3, 0, 2)],
+    ),
+    "generalized normal": (
+        "generalized_normal",
+        {},
+        lambda y, mu, p, a: p / (2 * a * gamma(1 / p)) * exp(-((abs(y - mu) / a) ** p)),
+        [(310, 0, 20, 300)],
+    ),
+    "zero-inflated Poisson": (
+        "zero_inflated_poisson",
+        {"link": "log"},
+        lambda y, z, w: w * (y == 0) + (1 - w) * exp(y * z - exp(z)) / gamma(y + 1),
+        [(0, 100, 0.3), (0, 800, 0.3), (0, 1, 0.3), (3, -100, 0.3)],
+    ),
+    "inverse Gaussian": (
+        "inverse_gaussian",
+        {"link": "log"},
+        lambda y, z, lam: sqrt(lam / (2 * pi * y**3)) * exp(-lam * (y / exp(z) - 1) ** 2 / (2 * y)),
+        [(30, 50, 2), (1, 800, 2), (1e6, -35, 2), (1e-6, 1, 2)],
+    ),
+    "exponential with a softplus": (
+        "exponential",
+        {"link": "softplus"},
+        lambda y, z: exp(-y / mpmath.log1p(exp(z))) / mpmath.log1p(exp(z)),
+        [(0.5, -60), (2, 0)],
+    ),
+    "Poisson with a squareplus": (
+        "poisson",
+        {"link": "(z + sqrt(z**2 + 4))/2"},
+        lambda y, z: exp(y * mpmath.asinh(z / 2) - exp(mpmath.asinh(z / 2))) / gamma(y + 1),
+        [(1, -1e25), (1, -1e6), (2, 0), (2, 3)],
+    ),
+    "cauchit": (
+        "bernoulli",
+        {"link": "1/2 + atan(z)/pi"},
+        lambda y, z: 0.5 + (2 * y - 1) * mpmath.atan(z) / pi,
+        [(1, -1e10), (0, 1e10), (1, 0), (0, -2)],
+    ),
+    "an algebraic link": (
+        "bernoulli",
+        {"link": "(1 + z/sqrt(1 + z**2))/2"},
+        lambda y, z: (1 + (2 * y - 1) * z / sqrt(1 + z**2)) / 2,
+        [(0, 1e4), (1, -1e4), (1, 0)],
+    ),
+    "Kumaraswamy": (
+        "a*mu*y**(a - 1)*(1 - y**a)**(mu - 1)",
+        {**POSITIVE, "support": "unit", "link": "log"},
+        lambda y, z, a: a * exp(z) * y ** (a - 1) * (1 - y**a) ** (exp(z) - 1),
+        [(1e-6, 20, 1.5), (0.75, 0, 2)],
+    ),
     "raised cosine": (
         "(1 + cos(y - mu))/(2*pi)",
         {"support": "circle"},
@@ -135,8 +228,8 @@ def exact(name, point):
         moved = [x + step * (j == i) for j, x in enumerate(others)]
         return -mpmath.log(CASES[name][2](y, *moved))
 
-    with mpmath.workdps(100):
-        step = mpf(10) ** -20
+    with mpmath.workdps(150):
+        step = mpf(10) ** -30
         slopes = [(nll_at(i, step) - nll_at(i, -step)) / (2 * step) for i in range(len(others))]
         return float(nll_at(0, 0)), [*map(float, slopes)]
 
@@ -155,3 +248,58 @@ def test_numpy_is_right_to_nine_digits(name):
     for point in CASES[name][3]:
         found = derived(name).function(full=True)(*point)
         assert found == pytest.approx(exact(name, point)[0], rel=1e-9, abs=1e-9), point
+
+
+@pytest.mark.parametrize(("kind", "y"), [("float16", 300.0), ("float64", 1e200)])
+def test_no_precision_squares_a_large_residual(kind, y):
+    torch = pytest.importorskip("torch")
+    mu = torch.zeros((), dtype=getattr(torch, kind), requires_grad=True)
+    value = derived("Student t").function("torch", full=True)(y, mu, 3, 2)
+    value.backward()
+    assert value.item() == pytest.approx(exact("Student t", (y, 0, 3, 2))[0], rel=2e-3)
+    assert mu.grad.item() * y == pytest.approx(-4, rel=2e-3)
+
+
+def test_the_curvature_at_a_residual_of_zero_is_kept():
+    torch = pytest.importorskip("torch")
+    loss = derived("Student t").function("torch", full=True)
+    found = torch.autograd.functional.hessian(lambda mu: loss(0, mu, 3, 2), torch.zeros(()))
+    assert found.item() == pytest.approx(1 / 3)
+
+
+def test_a_softplus_does_not_underflow_in_half_precision():
+    torch = pytest.importorskip("torch")
+    loss = nll.derive("poisson", link="softplus").function("torch")
+    assert loss(2, torch.tensor(-30, dtype=torch.float16)).item() == pytest.approx(60, rel=2e-3)
+
+
+def test_a_whole_parameter_may_switch_off_a_term_that_overflows():
+    assert nll.derive("binomial", link="cloglog").function()(10, 800, 10) == 0
+
+
+@pytest.mark.parametrize(
+    ("density", "values", "slopes"),
+    [
+        (
+            r"\exp(-\|\mathbf y - \boldsymbol\mu\|)/2",
+            np.log(2) + np.array([0, 5, 5e25]),
+            [0, -0.6, -0.6],
+        ),
+        (
+            r"1/(\pi (1 + \|\mathbf y - \boldsymbol\mu\|^2))",
+            np.log(np.pi * np.array([1, 26, 25e50])),
+            [0, -6 / 26, 0],
+        ),
+    ],
+)
+def test_a_length_has_a_gradient_at_zero_and_a_value_far_out(density, values, slopes, in_float32):
+    result = nll.derive(
+        density,
+        assume=r"\boldsymbol\mu \in \mathbb R^d",
+        support=r"\mathbf y \in \mathbb R^d",
+        label=r"\mathbf y",
+        prediction=r"\boldsymbol\mu",
+    )
+    for size, value, slope in zip((0.0, 1.0, 1e25), values, slopes, strict=True):
+        found, (gradient,) = in_float32(result, [3 * size, 4 * size], [0.0, 0.0])
+        assert (found, gradient[0]) == pytest.approx((value, slope), rel=1e-5, abs=1e-5)

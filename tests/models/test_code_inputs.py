@@ -112,7 +112,7 @@ def test_a_cube_root_of_a_negative_number_is_real(library, array):
 
 
 def test_code_that_disagrees_with_the_kernel_is_not_returned(monkeypatch):
-    monkeypatch.setitem(routines.ROUTINES, "log1p", "ARRAYS.log({})")
+    monkeypatch.setitem(routines.ROUTINES, "log1ppower", "ARRAYS.log1p({}/{}**{})")
     with pytest.raises(nll.Error, match=r"at y = .* the code gives .* and the value is"):
         nll.derive("cauchy").code("torch")
 

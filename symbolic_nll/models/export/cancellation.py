@@ -5,6 +5,7 @@ from itertools import permutations
 from symbolic_nll.models.algebra.terms import Term, collected, expanded, negated, terms, total
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
+    PI,
     TWO,
     ZERO,
     Add,
@@ -46,9 +47,10 @@ def by_cdf(node: Node) -> Node:
 
 def without_cancellation(node: Add) -> Node | None:
     """An equal formula in which one pair of terms is joined, or None if there is no such pair."""
-    if len(fewer := collected(terms(node), lambda _: True)) < len(terms(node)):
+    opened = [p for t in terms(node) for p in ([t] if t.powers[1:] else expanded(t))]
+    if len(fewer := collected(opened, lambda _: True)) < len(opened):
         return total(fewer)
-    if joined := _with_a_pair_joined(terms(node)) or _by_conjugate(terms(node)):
+    if joined := _by_conjugate(terms(node)) or _with_a_pair_joined(terms(node)):
         return joined
     for root in (f for term in terms(node) for f, p in term.powers if p == -1 and _is(f, "sqrt")):
         if top := _by_conjugate([term * Term.of(root) for term in terms(node)]):
@@ -96,6 +98,8 @@ def _with_a_pair_joined(summands: list[Term]) -> Node | None:
 
 def _joined(first: Term, second: Term) -> Term | None:
     """Their sum, as first × (1 - ratio)."""
+    if conjugate := _by_conjugate([first, second]):
+        return Term.of(conjugate)
     ratio = -second / first
     match ratio.coefficient, *ratio.powers:
         case 1, (Call(name, (x,)), 1) if name in _SYMMETRIC:
@@ -107,6 +111,8 @@ def _joined(first: Term, second: Term) -> Term | None:
         case 1 | -1 as side, (Call("cos", (x,)), 1):
             half = call("sin" if side == 1 else "cos", Div(x, TWO))
             return first * Term.of(TWO) * Term.of(half) ** 2
+        case _ if slope := _arctangent(ratio * Term.of(Div(PI, TWO))):
+            return first * Term.of(Div(TWO, PI)) * Term.of(call("angle", slope))
         case 1, (Call(name, (a,)), 1), (Call(other, (b,)) as upper, -1) if (
             name == other in _SYMMETRIC and not _is(a, "lesser")
         ):
@@ -116,17 +122,25 @@ def _joined(first: Term, second: Term) -> Term | None:
     return None
 
 
+def _arctangent(term: Term) -> Node | None:
+    """The x of atan(x). π/2 - atan(x) is the angle of the point (x, 1)."""
+    match term:
+        case Term(1 | -1 as side, ((Call("atan", (x,)), 1),)):
+            return x if side == 1 else negated(x)
+    return None
+
+
 def _by_conjugate(summands: list[Term]) -> Node | None:
     """sqrt(a² + c) + a is c/(sqrt(a² + c) - a), which keeps its digits where a is negative."""
     for root in summands:
         match root:
-            case Term(1 | -1, ((Call("sqrt", (square,)) as size, 1),)):
+            case Term(_, ((Call("sqrt", (square,)) as size, 1),)):
                 side = Term(root.coefficient)
-                a = total(side * term for term in summands if term is not root)
+                a = total(term / side for term in summands if term is not root)
                 twins = (Term.of(a) ** 2, Term.of(negated(a)) ** 2)
                 rest = [term for term in terms(square) if term not in twins]
                 if len(rest) == len(terms(square)) - 1:
-                    far, near = call("plus", size, a), call("plus", size, Neg(a))
+                    far, near = call("plus", size, a), call("plus", size, negated(a))
                     value = call("cases", Div(total(rest), near), Relation("<", a, ZERO), far)
                     return (side * Term.of(value)).node
     return None

@@ -22,8 +22,10 @@ from symbolic_nll.models.family import Family
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.syntax.tree import (
     INFINITY,
+    Call,
     Neg,
     Node,
+    Relation,
     Symbol,
     add,
     call,
@@ -61,7 +63,7 @@ def planned(problem: Problem, *, full: bool, penalised: bool) -> Plan:
         **family.shapes,
     }
     loss = Algebra(family.shapes, y).number(as_comparisons(split.within_walls(value)))
-    loss = stable(loss, (*family.known, *split.walls), [y] * family.support.discrete)
+    loss = stable(loss, (*family.known, *split.walls), y, _whole_valued(family))
     loss = along_axes(_by_class(loss, family) if picked else loss, family.shapes)
 
     lines = {LOSS: family.at_residual(loss, RESIDUAL)}
@@ -86,7 +88,9 @@ def planned(problem: Problem, *, full: bool, penalised: bool) -> Plan:
             prior.split.whole if full else (problem.penalty_weight * Term.of(prior.split.loss)).node
         )
         penalty = prior.family.at_residual(penalty, WEIGHTS)
-        lines[PENALTY] = stable(penalty, (*prior.family.conditions, *family.conditions), ())
+        lines[PENALTY] = stable(
+            penalty, (*prior.family.conditions, *family.conditions), WEIGHTS, ()
+        )
         meant = add([meant, penalty])
 
     used = [symbol for symbol in free_symbols(*lines.values()) if symbol not in lines]
@@ -96,6 +100,15 @@ def planned(problem: Problem, *, full: bool, penalised: bool) -> Plan:
     sizes = sizes_in(shapes)
     arguments = tuple(symbol for symbol in inputs if symbol not in sizes)
     return Plan(arguments, shapes, sizes, picked[0] if picked else None, lines, meant)
+
+
+def _whole_valued(family: Family) -> list[Node]:
+    counts = (
+        c.left
+        for c in family.known
+        if isinstance(c, Relation) and isinstance(c.right, Call) and c.right.name == "integers"
+    )
+    return [family.label] * family.support.discrete + [*counts]
 
 
 def _by_class(node: Node, family: Family) -> Node:

@@ -61,7 +61,7 @@ LIBRARIES = {
 }
 _ORDINARY = "exp log sqrt log1p expm1 sin cos tan sinh cosh tanh floor sign abs logaddexp where"
 _SPECIAL = "erf erfc xlogy xlog1py i0e i1e digamma"
-_INVERSE = "sin cos tan sinh cosh tanh"
+_INVERSE = "sin cos tan cosh tanh"
 ROUTINES = {
     **{name: f"ARRAYS.{name}(ALL)" for name in _ORDINARY.split()},
     **{name: f"SPECIAL.{name}(ALL)" for name in _SPECIAL.split()},
@@ -71,6 +71,13 @@ ROUTINES = {
     # These two mark what is already in its stable form.
     "lesser": "ARRAYS.minimum({}, {})",
     "plus": "({} + {})",
+    "hypot": "ARRAYS.hypot({}, {})",
+    "angle": "ARRAYS.arctan2(ARRAYS.ones_like({0}), {0})",
+    "cappedexp": "_capped_exp({})",
+    "logepsilon": "_log_epsilon({})",
+    "asinh": "_arcsinh({})",
+    "log1mexp": "_log1mexp({})",
+    "log1ppower": "_log1p_power({}, {}, {})",
     "sigmoid": "SPECIAL.expit({})",
     "normcdf": "SPECIAL.ndtr({})",
     "lognormcdf": "_log_ndtr({})",
@@ -85,7 +92,7 @@ ROUTINES = {
     "prod": "ARRAYS.prod({}, -1)",
     "logsumexp": "SPECIAL.logsumexp({}, -1)",
     "pick": "_pick({}, {})",
-    "length": "ARRAYS.linalg.norm({}, None, -1)",
+    "length": "_length({})",
     "identity": "ARRAYS.eye({}.shape[-1])",
     "matmul": "ARRAYS.matmul({}, {})",
     "matvec": "ARRAYS.matmul({}, {}[..., None])[..., 0]",
@@ -104,6 +111,48 @@ def _pick(x, label):
     """The entry for each label. A label that is no class has none."""
     chosen = ARRAYS.arange(x.shape[-1]DEVICE) == label[..., None]
     return ARRAYS.where(chosen.any(-1), ARRAYS.sum(ARRAYS.where(chosen, x, 0), -1), math.nan)
+''',
+    "_length": '''
+def _length(x):
+    """In units of the largest entry, so that no square overflows. At 0 the gradient is 0."""
+    unit = DETACHED(ARRAYS.amax(ARRAYS.abs(x), -1))
+    square = ARRAYS.sum((x/ARRAYS.where(unit == 0, 1, unit)[..., None])**2, -1)
+    return unit*ARRAYS.sqrt(ARRAYS.where(unit == 0, 1, square))
+''',
+    "_log1p_power": '''
+def _log1p_power(u, scale, k):
+    """log(1 + |u/scale|**k). Far out the power would overflow, so the ratio is turned over."""
+    u = ARRAYS.where(u < 0, -u, u)
+    far = u > scale
+    small, large = ARRAYS.where(far, scale, u), ARRAYS.where(far, u, scale)
+    turned = ARRAYS.where(far, k*(ARRAYS.log(large) - ARRAYS.log(scale)), 0)
+    return ARRAYS.log1p((small/large)**k) + turned
+''',
+    "_capped_exp": '''
+def _capped_exp(x):
+    """exp(x), held short of overflow. The loss has levelled off there, and its gradient is 0."""
+    largest = ARRAYS.finfo(ARRAYS.result_type(x, 1.0)).max
+    return ARRAYS.exp(ARRAYS.clip(x, None, math.log(largest) - 1))
+''',
+    "_log_epsilon": '''
+def _log_epsilon(x):
+    """Below this, exp(x) is lost beside 1 in the precision of x."""
+    return ARRAYS.full_like(x, math.log(ARRAYS.finfo(ARRAYS.result_type(x, 1.0)).eps))
+''',
+    "_arcsinh": '''
+def _arcsinh(x):
+    """Far out by a logarithm, as the library's gradient squares x."""
+    far = ARRAYS.abs(x) > 1
+    small, large = ARRAYS.where(far, 0, x), ARRAYS.where(far, ARRAYS.abs(x), 1)
+    tail = ARRAYS.log(large) + ARRAYS.log1p(ARRAYS.sqrt(1 + (1/large)**2))
+    return ARRAYS.where(far, ARRAYS.sign(x)*tail, ARRAYS.arcsinh(small))
+''',
+    "_log1mexp": '''
+def _log1mexp(x):
+    """log(1 - exp(-x)), with its digits both where x is small and where it is large."""
+    far = x > 1
+    small, large = ARRAYS.where(far, 1, x), ARRAYS.where(far, x, 1)
+    return ARRAYS.where(far, ARRAYS.log1p(-ARRAYS.exp(-large)), ARRAYS.log(-ARRAYS.expm1(-small)))
 ''',
     "_log_ndtr": '''
 def _log_ndtr(x):

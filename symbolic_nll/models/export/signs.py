@@ -19,7 +19,18 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_POSITIVE = ("exp", "cosh", "sigmoid", "normcdf", "erfc", "besselk", "zeta", "hurwitz")
+_POSITIVE = (
+    "exp",
+    "cosh",
+    "sigmoid",
+    "normcdf",
+    "erfc",
+    "besselk",
+    "zeta",
+    "hurwitz",
+    "angle",
+    "plus",
+)
 _LIKE_THEIR_ARGUMENT = ("sinh", "tanh", "erf", "expm1", "sqrt")
 
 

@@ -11,12 +11,15 @@ from symbolic_nll.models.algebra.symbols import free_symbols, unfolded
 from symbolic_nll.models.algebra.terms import Term, collected, is_log, negated, terms, total
 from symbolic_nll.models.export.arrays import entries
 from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
+from symbolic_nll.models.export.powers import SQUARE, Power, as_power, beside_a_power, root
 from symbolic_nll.models.export.routines import ROUTINES
+from symbolic_nll.models.export.saturation import saturated
 from symbolic_nll.models.export.signs import Signs
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     ONE,
+    TWO,
     ZERO,
     Add,
     Bind,
@@ -28,6 +31,7 @@ from symbolic_nll.syntax.tree import (
     Number,
     Pow,
     Relation,
+    Symbol,
     add,
     bindings,
     call,
@@ -43,15 +47,15 @@ from symbolic_nll.syntax.tree import (
 _BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
 _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
 _EXTREME = (*_BY_LOG, "exp", "expm1", "cosh", "sinh", "sigmoid", "normcdf", "erfc", "det")
-_FAR = number(40)  # exp(-40) is lost beside 1 in a double, yet a single still holds it
 _NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
 _MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
 
 
-def stable(node: Node, known: Sequence[Node], switches: Sequence[Node]) -> Node:
+def stable(node: Node, known: Sequence[Node], label: Symbol, switches: Sequence[Node]) -> Node:
     """`switches` are the symbols with whole values, which may turn a term off."""
-    return _Rewriter(Signs(known), switches).value(_in_routines(node))
+    sign = Signs(known)
+    return saturated(_Rewriter(sign, label, switches).value(_in_routines(node)), sign)
 
 
 def _in_routines(node: Node) -> Node:
@@ -90,20 +94,15 @@ def _log(node: Node) -> Term:
     return Term.of(call("log", node))
 
 
-def _near_zero(function: Callable[[Node], Node], t: Node) -> Node:
-    """log f(t) for an f that tends to exp(t) as t falls, so that far down it is t itself."""
-    beyond = call("min", Add((t, _FAR)), ZERO)
-    return Add((call("log", function(call("max", t, Neg(_FAR)))), beyond))
-
-
-def _gumbel_cdf(t: Node) -> Node:
-    """1 - exp(-exp(t)), held where it is 1 so that its gradient is not 0 times infinity."""
-    return Neg(call("expm1", Neg(call("exp", call("min", t, _FAR)))))
+def _near_zero(log: Callable[[Node], Node], t: Node) -> Node:
+    """The log of a function that tends to exp(t) as t falls, so that far down it is t itself."""
+    far = call("logepsilon", t)
+    return Add((log(call("max", t, far)), call("min", subtract(t, far), ZERO)))
 
 
 class _Rewriter:
-    def __init__(self, sign: Signs, switches: Sequence[Node]) -> None:
-        self.sign, self.switches = sign, switches
+    def __init__(self, sign: Signs, label: Symbol, switches: Sequence[Node]) -> None:
+        self.sign, self.label, self.switches = sign, label, switches
 
     def value(self, node: Node) -> Node:
         match node:
@@ -115,8 +114,13 @@ class _Rewriter:
                 return multiply([self._sign_of(node, x), call("exp", self._irreducible(node))])
             case Add() if joined := without_cancellation(node):
                 return self.value(joined)
+            case Call("sqrt", (x,)) if split := beside_a_power(x, self.sign, self.label):
+                return self._root_of_sum(x, *split)
+            case Pow(x, k) if not _is_whole(k) and beside_a_power(x, self.sign, self.label):
+                return call("exp", self.log(node))
             case Mul() | Div() | Pow():
-                return self._product(node)
+                term = Term.of(node)
+                return self._divided(term) or self._gathered(term) or self._product(node)
         return rebuild(node, self.value)
 
     def _sign_of(self, function: Call, x: Node) -> Node:
@@ -126,9 +130,40 @@ class _Rewriter:
             return substitute(formula(_GAMMA_SIGN), bindings("x", [self.value(x)]))
         return call("cases", ONE, Relation(">=", x, ZERO), Pow(Neg(ONE), function.args[0]))
 
+    def _root_of_sum(self, node: Node, rest: Term, power: Power) -> Node:
+        if not power.is_even:
+            return call("exp", self.log(Pow(node, Div(ONE, TWO))))
+        half = power.base ** int(power.exponent.coefficient / 2)
+        sides = root(rest, SQUARE, self.sign), root(power.weight, SQUARE, self.sign) * half
+        return call("hypot", *(self.value(side.node) for side in sides))
+
+    def _divided(self, term: Term) -> Node | None:
+        """(a + b)/b is a/b + 1, which has a value and a gradient however large b is."""
+        for factor, power in term.powers:
+            if isinstance(factor, Add) and power == 1 and not without_cancellation(factor):
+                own = {f for summand in terms(factor) for f, p in summand.powers if p > 0}
+                divisor = Term(powers=tuple((f, p) for f, p in term.powers if p < 0 and f in own))
+                if divisor.powers:
+                    quotient = self.value(total(each * divisor for each in terms(factor)))
+                    return _scaled(self.value((term / divisor / Term.of(factor)).node), quotient)
+        return None
+
+    def _gathered(self, term: Term) -> Node | None:
+        """a²/(b² c) is (a/(b √c))², where neither square can overflow by itself."""
+        if not (power := as_power(term)) or _is_extreme(power.weight.node):
+            return None
+        base, weight = power.base, power.weight
+        if power.exponent == SQUARE:
+            below = _below(weight.part(lambda f: bool(free_symbols(f)) and self.sign(f) > 0))
+            base, weight = base / root(below, SQUARE, self.sign), weight * below
+        if base == power.base and len((term / weight).powers) == 1:
+            return None
+        return _scaled(self.value(weight.node), self.value(Pow(base.node, power.exponent.node)))
+
     def _product(self, node: Node) -> Node:
         term = Term.of(node)
-        extreme = term.part(lambda f: not is_log(f) and _is_extreme(f) and self.sign(f) > 0)
+        logs = Term(powers=tuple((f, p) for f, p in term.powers if is_log(f) and p > 0))
+        extreme = (term / logs).part(lambda f: _is_extreme(f) and self.sign(f) > 0)
         match extreme.powers, term.part(is_log).powers:
             case ((Call("exp", (x,)), 1),), _ if (switch := term.part(self._may_be_off)).powers:
                 # A weight of 0 times an overflow is still 0.
@@ -185,7 +220,7 @@ class _Rewriter:
             case Call("exp", (exponent,)):
                 return [Term.of(exponent)]
             case Pow(base, exponent):
-                whole = barred or Term.of(exponent).powers or not Term.of(exponent).coefficient % 1
+                whole = barred or Term.of(exponent).powers or _is_whole(exponent)
                 opened = self._opened(self._size(base) if whole else base)
                 return [Term.of(exponent) * term for term in opened]
             case Call(name) if name in _UNFOLDED_IN_LOGS and _is_extreme(inner):
@@ -197,7 +232,7 @@ class _Rewriter:
             case Add() if joined := without_cancellation(inner):
                 return self._opened(call("abs", joined) if barred else joined)
         term = Term.of(inner)
-        apart = Term(powers=tuple((f, p) for f, p in term.powers if abs(p) > 2 or _is_apart(f)))
+        apart = Term(powers=tuple((f, p) for f, p in term.powers if abs(p) > 1 or _is_apart(f)))
         if not apart.powers or isinstance(inner, Add) or term == Term(powers=((inner, 1),)):
             return [] if node == ONE else [_log(node)]
         logs = (
@@ -243,9 +278,9 @@ class _Rewriter:
         if len(terms(small)) != 1 or not _is_extreme(small) or not self.sign(small):
             return None
         if self.sign(small) > 0:
-            return _near_zero(lambda t: call("logaddexp", t, ZERO), self.log(small))
+            return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), self.log(small))
         return _near_zero(
-            lambda t: Neg(call("log1p", Neg(call("exp", t)))), self.log(negated(small))
+            lambda t: call("log", Neg(call("log1p", Neg(call("exp", t))))), self.log(negated(small))
         )
 
     def _log_of_sum(self, summands: list[Term], *, barred: bool) -> Node:
@@ -253,7 +288,16 @@ class _Rewriter:
             return call("log", call("abs", inner) if barred else inner)
 
         parts = [term.part(lambda f: _is_extreme(f) and self.sign(f) > 0) for term in summands]
-        if not any(part.powers for part in parts):
+        plain = not any(part.powers for part in parts)
+        if plain and (split := beside_a_power(total(summands), self.sign, self.label)):
+            rest, power = split
+            below = _below(power.base)
+            scale = root(rest / power.weight, power.exponent, self.sign) * Term.of(
+                self._size(below.node)
+            )
+            args = (self.value(x.node) for x in (power.base * below, scale, power.exponent))
+            return add([self.log(rest.node), call("log1ppower", *args)])
+        if plain:
             if Term() in summands and not barred:
                 summands.remove(Term())
                 return call("log1p", self.value(total(summands)))
@@ -297,8 +341,28 @@ class _Rewriter:
         size = {1: gap, -1: negated(gap), 0: call("abs", gap)}[side]
         nested = len(terms(gap)) > 1 and any(map(is_log, walk(gap)))
         if not nested and all(_is_extreme(term.node) for term in terms(gap)):
-            return add([larger, _near_zero(_gumbel_cdf, self.log(size))])
-        return add([larger, call("log", Neg(call("expm1", Neg(self.value(size)))))])
+            share = _near_zero(lambda t: call("log1mexp", call("exp", t)), self.log(size))
+            return add([larger, share])
+        return add([larger, call("log1mexp", self.value(size))])
+
+
+def _is_whole(exponent: Node) -> bool:
+    return not Term.of(exponent).powers and not Term.of(exponent).coefficient % 1
+
+
+def _below(term: Term) -> Term:
+    """The factors of its denominator."""
+    return Term(powers=tuple((f, -p) for f, p in term.powers if p < 0))
+
+
+def _scaled(weight: Node, factor: Node) -> Node:
+    """Without a factor 1 on top of a fraction."""
+    match weight:
+        case Neg(inner):
+            return Neg(_scaled(inner, factor))
+        case Div(top, bottom):
+            return Div(_scaled(top, factor), bottom)
+    return multiply([weight, factor])
 
 
 def _is_apart(factor: Node) -> bool:
