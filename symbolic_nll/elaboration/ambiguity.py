@@ -54,18 +54,9 @@ _ARBITRARY = {*"fghpqruvwFGJL", "ell"}
 def increments(nodes: Sequence[Node], margin: Margin) -> Callable[[Node], Node] | None:
     """A change that reads Δx as an unknown function of x, if Δ only ever stands before a factor."""
     found = []
-    for sign in _INCREMENTS:
-        pairs = (
-            [
-                pair
-                for n in nodes
-                if isinstance(n, Mul)
-                for pair in pairwise(n.factors)
-                if pair[0] == sign
-            ]
-            if sign in nodes
-            else []
-        )
+    for sign in filter(nodes.__contains__, _INCREMENTS):
+        products = (pairwise(node.factors) for node in nodes if isinstance(node, Mul))
+        pairs = [pair for each in products for pair in each if pair[0] == sign]
         before_names = (
             any(isinstance(after, Symbol) for _, after in pairs) or sign == _INCREMENTS[0]
         )
@@ -115,12 +106,12 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
         EULER in children(s.body) for s in statements
     ):
         margin.unknown("e is read as a variable, but may be Euler's number")
-    for name in sorted(census.values):
-        if letter_of(name) == "1" and any(s.name == name for s in census.scripted):
-            margin.unknown("1 with an index may be an indicator; write its event in brackets")
-    for node in census.nodes if census.scripted else ():
-        _note_powers(node, census, margin)
-    _note_kin(census, statements, margin)
+    if any(letter_of(symbol.name) == "1" for symbol in census.scripted):
+        margin.unknown("1 with an index may be an indicator; write its event in brackets")
+    if census.scripted:
+        _note_kin(census, statements, margin)
+        for node in dict.fromkeys(census.nodes):
+            _note_powers(node, census, margin)
     if not census.has_arrays and any(map(is_capital, census.in_goal)):
         _note_matrices(census, statements, margin)
     if orders := census.in_goal & {"O", "o", r"\mathcal{O}"}:
@@ -149,13 +140,15 @@ def _note_kin(census: Census, statements: Sequence[Statement], margin: Margin) -
     defined = {each.body.left for each in statements if isinstance(each.body, Relation)}
     heads = {applied.function for applied in census.applied}
     for symbol in dict.fromkeys(census.scripted):
+        if symbol not in heads and letter_of(symbol.name) not in _MOMENTS:
+            continue
         labels = [script for script in symbol.sub if script not in census.indices(symbol)]
         named = frozenset().union(*map(free_names, symbol.sub))
         is_moment = letter_of(symbol.name) in _MOMENTS and (
             labels or (symbol.sub[1:] and named.isdisjoint(census.bound))
         )
         arguments = {a.name for f in census.applied for a in f.args if is_plain(a)}
-        is_slope = symbol in heads and named and named <= arguments
+        is_slope = symbol in heads and named <= arguments - {f.name for f in heads}
         if (is_moment or is_slope) and named and symbol not in defined:
             margin.unknown(f"{plain(symbol)} may have its usual meaning; define it")
 

@@ -43,6 +43,7 @@ from symbolic_nll.terms.work import spend
 ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix"}
 ARRAY_WORDS = {"vector", "matrix", "random vector", "square", *MATRIX_PROPERTIES}
 _E_TRANSPOSED = Pow(EULER, Symbol("T"))
+_ARITHMETIC = {Add, Mul, Number, Div, Neg, Pow}
 _SIZED = ("I", r"\mathbf{I}", r"\mathbf{0}", r"\mathbf{1}")
 
 
@@ -68,6 +69,7 @@ class Census:
         self.calls: set[str] = set()
         self.applied: list[Apply] = []
         self.constant = {*declared(statements, "constant")}
+        spend(goal.size + sum(each.body.size for each in statements))
         self._visit(goal)
         self.in_goal = {*self.values}
         for body, variables, guard in statements:
@@ -76,10 +78,12 @@ class Census:
                 self._visit(node)
             if isinstance(body, Relation) and body.op == "=" and isinstance(body.left, Apply):
                 self.moved.update(arg.name for arg in body.left.args if is_plain(arg))
-        spend(len(self.nodes))
         self.free = free_names(goal) if self.scripted or self.applied else self.in_goal
-        self.counts -= self.bound - self.free - self._limited(goal)
+        self.counts -= (
+            self.bound - self.free - self._limited() if self.counts & self.bound else set()
+        )
         self.has_arrays = bool(self.calls & (ON_ARRAYS | ARRAY_WORDS)) or "T" in self.values
+        self.has_accents = any(name.startswith((r"\bar", r"\dot")) for name in self.values)
         self.taken = self._constants_taken(statements) if self.values & {"e", r"\pi"} else set()
         # Stems with evidence that they are families, and not a few names with labels.
         self.indexed = {s.name for s in self.scripted if any(map(self._runs, s.sub + s.sup))}
@@ -91,35 +95,33 @@ class Census:
             if not isinstance(script, Number) and not self._is_label(symbol, script)
         }
 
-    def _visit(self, root: Node) -> None:
-        stack = [(root, False, False)]
-        while stack:
-            node, is_script, averaged = stack.pop()
-            self.nodes.append(node)
-            if isinstance(node, Symbol):
-                if not is_script:
-                    self.values.add(node.name)
-                    self.averaged.update([node.name] * averaged)
-                if node.sub or node.sup:
-                    self.scripted.append(node)
-                    stack += [(script, True, False) for script in node.sub + node.sup]
-                continue
-            inner = children(node)
-            if not isinstance(node, Add | Mul | Number | Div | Neg | Pow):
-                inner, averaged = self._operator(node) or inner, averaged or is_moment(node)
-            stack += [(child, is_script, averaged) for child in inner]
+    def _visit(self, node: Node, is_script: bool = False, averaged: bool = False) -> None:
+        self.nodes.append(node)
+        inner = node.children
+        if type(node) is Symbol:
+            if not is_script:
+                self.values.add(node.name)
+                if averaged:
+                    self.averaged.add(node.name)
+            if inner:
+                self.scripted.append(node)
+                is_script, averaged = True, False
+        elif type(node) not in _ARITHMETIC:
+            inner, averaged = self._operator(node) or inner, averaged or is_moment(node)
+        for child in inner[::-1]:
+            self._visit(child, is_script, averaged)
 
     def _operator(self, node: Node) -> tuple[Node, ...] | None:
         """Note what it does, and give its operands if they are not all its children."""
-        names = {name.name for name in varied_by(node) if isinstance(name, Symbol)}
-        self.moved |= names
+        names = [name.name for name in varied_by(node) if isinstance(name, Symbol)]
+        self.moved.update(names)
         ends: tuple[Node, ...] = ()
         match node:
             case Bind("sum" | "prod", _, domain):
-                self.bound |= names
+                self.bound.update(names)
                 ends = domain if len(domain) == 2 else ()
             case Bind("min" | "max", variable, (), body) if variable not in [*operands(body)]:
-                self.bound |= names
+                self.bound.update(names)
             case Call(name, args):
                 self.calls.add("matrix" if name == "reals" and args else name)
                 ends = args if name in ("reals", "integers") else ()
@@ -128,10 +130,11 @@ class Census:
             case Relation("is", subject, Symbol(word)):
                 self.calls.add(word)
                 return (subject,)
-        self.counts.update(name.name for end in ends for name in limit_names(end))
+        for end in ends:
+            self.counts.update(name.name for name in limit_names(end))
         return None
 
-    def _limited(self, goal: Node) -> set[str]:
+    def _limited(self) -> set[str]:
         """The limits that `for all n` ranges over are counts all the same."""
         summed = (n for n in self.nodes if isinstance(n, Bind) and n.kind in ("sum", "prod"))
         return self.bound.difference(*(free_names(node.variable) for node in summed))

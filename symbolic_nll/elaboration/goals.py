@@ -42,10 +42,9 @@ def prepared(link: Node, statements: Sequence[Statement], margin: Margin) -> Nod
     """With the variable of ∝ named, and an antiderivative turned into a derivative."""
     if not isinstance(link, Relation) or link.op not in (*COMPARISONS, "propto"):
         raise Undecidable("only =, inequalities and ∝ can be checked")
-    nodes = list(walk(link))
-    if any(isinstance(node, Symbol) and node.name.lower() in _CONSTANT for node in nodes):
+    if any(name.lower() in _CONSTANT for name in free_names(link)):
         raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
-    for node in (n for n in nodes if isinstance(n, Bind) and n.kind == "int" and not n.domain):
+    for node in [n for n in walk(link) if isinstance(n, Bind) and n.kind == "int" and not n.domain]:
         if free_names(node.variable) & free_names(link):
             margin.remarks["an antiderivative is checked by differentiating it"] = None
             return _differentiated(link, node)

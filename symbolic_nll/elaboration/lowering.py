@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from flint import fmpq
-
 from symbolic_nll.elaboration.ranges import UNWRITTEN
 from symbolic_nll.elaboration.shapes import as_means
 from symbolic_nll.elaboration.spelling import CONSTANTS, family, head_of, scripts_of
 from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -240,9 +239,7 @@ MEANINGS = {
 _SORTS = {sort: sort for sort in (typed.REAL, typed.INTEGER, typed.ARRAY)}
 _CONSTANTS = {PI.name: typed.PI, INFINITY.name: typed.INFINITY, "e": typed.call("exp", typed.ONE)}
 _RULES: dict[type, Callable[[Lowering, Any], typed.Term]] = {
-    Number: lambda _, node: typed.Number(
-        fmpq(v.numerator, v.denominator) if (v := node.value).denominator > 1 else v.numerator
-    ),
+    Number: lambda _, node: primitives.number(node),
     Symbol: Lowering._name,
     Apply: Lowering._name,
     Call: Lowering._call,
@@ -261,6 +258,7 @@ def is_condition(node: Node) -> bool:
     return isinstance(node, Relation) or (isinstance(node, Call) and node.name in ("and", "or"))
 
 
+@remembered
 def _slots(node: Symbol | Apply) -> tuple[Node, ...]:
     """The subject of an event, as in P(X = x), is part of the function's name."""
     slots = [*scripts_of(node)]
@@ -272,6 +270,7 @@ def _slots(node: Symbol | Apply) -> tuple[Node, ...]:
     return (*slots,)
 
 
+@remembered
 def _spelling(node: Symbol | Apply) -> Symbol | Apply:
     if isinstance(node, Symbol):
         name = node.name.replace("{}", "")

@@ -18,7 +18,7 @@ from symbolic_nll.elaboration.ranges import Ranges
 from symbolic_nll.elaboration.spelling import family, operands, stem
 from symbolic_nll.elaboration.statements import Statement, declared, split
 from symbolic_nll.elaboration.suppositions import Margin, Supposition, saying
-from symbolic_nll.elaboration.unfolding import Unfolding
+from symbolic_nll.elaboration.unfolding import Unfolding, may_unfold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
@@ -123,7 +123,7 @@ def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact
     bounded = _bounded_laws(draft.facts) if averages else set()
     facts = [each for fact in draft.facts for each in spelled_out(fact, margin, averages=averages)]
     draft = _Draft(draft.goal, facts)
-    if census.applied or census.scripted or census.moved or any("{" in n for n in census.values):
+    if census.applied or census.scripted or census.moved or census.has_accents:
         ambiguity.note_undefined(draft.goal, census.nodes, draft.facts, margin)
     if census.applied:
         densities.note_laws(census.nodes, margin)
@@ -178,48 +178,30 @@ def _unfolded(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Ce
     data = _model_equations(draft, census, margin) if census.moved else []
     definitions = Definitions()
     facts = [fact for fact in statements if fact in data or not definitions.accept(fact)]
-    bodies = [fact.body for fact in facts]
-    measured = (
-        any(is_moment(node) and node.args[1:] for node in census.nodes)
-        if census.averaged
-        else False
-    )
-    if (
-        definitions.table
-        or census.applied
-        or census.moved
-        or measured
-        or r"\delta" in census.values
-        or any("'" in n or "dot" in n for n in census.values)
-    ):
+    defined = [each for group in definitions.table.values() for each in group]
+    ties = list[Statement]()
+    if defined or census.applied or any(map(may_unfold, census.nodes)):
         unfold = Unfolding(definitions, facts, margin)
-        unfold.note_derivatives(walk(goal, *bodies) if census.moved else ())
-        defined = [each for group in definitions.table.values() for each in group]
+        unfold.note_derivatives(walk(goal, *(fact.body for fact in facts)) if census.moved else ())
         needs = (unfold.statement(each) for each in map(_needs, defined) if each)
         goal, facts = unfold(goal), [*map(unfold.statement, facts), *needs]
         totals = (n for n in census.nodes if isinstance(n, Bind) and n.kind in ("int", "sum"))
-        summed = {*map(family, walk(*totals))}
+        summed = {*map(family, walk(*totals))} if defined else ()
         for outside in (_zero_outside(each) for each in defined if family(each.name) in summed):
             margin.custom(outside) if outside else None
-        if census.moved:
-            moved = (d for d in defined if is_plain(d.name) and d.name.name in census.moved)
-            ties = [Statement(Relation("=", d.name, unfold(d.name))) for d in moved]
-            dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
-            goal = dependence.settled(goal)
-            facts = [fact._replace(body=dependence.settled(fact.body)) for fact in facts]
-    draft = _Draft(goal, facts)
+        moved = (d for d in defined if is_plain(d.name) and d.name.name in census.moved)
+        ties = [Statement(Relation("=", d.name, unfold(d.name))) for d in moved]
+    if census.moved - census.bound or (census.moved and (facts or ties)):
+        dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
+        goal = dependence.settled(goal)
+        facts = [fact._replace(body=dependence.settled(fact.body)) for fact in facts]
+    new = _Draft(goal, facts)
     if heads := declared(facts, "distribution"):
         joint = densities.Joint(heads)
-        draft = draft.changed(joint.rewritten)
-        draft = _Draft(draft.goal, [*draft.facts, *joint.sum_rules()])
-    changed = (
-        definitions.table
-        or census.applied
-        or census.has_labels
-        or census.moved - census.bound
-        or measured
-    )
-    return draft, Census(*draft) if changed else census
+        new = new.changed(joint.rewritten)
+        new = _Draft(new.goal, [*new.facts, *joint.sum_rules()])
+    is_stale = new != draft or census.applied or census.has_labels
+    return new, Census(*new) if is_stale else census
 
 
 def _model_equations(draft: _Draft, census: Census, margin: Margin) -> list[Statement]:

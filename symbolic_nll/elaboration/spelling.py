@@ -1,7 +1,7 @@
 """How written names are told apart, before they are variables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.names import GREEK, letter_of, without_bold
@@ -90,7 +90,8 @@ def operands(node: Node, *, averaged: bool = True) -> tuple[Symbol | Apply, ...]
     return (*within(node.children),)
 
 
-def varied_by(node: Node) -> list[Node]:
+@remembered
+def varied_by(node: Node) -> Sequence[Node]:
     """The variables that this very node moves. That of ∂/∂σ² is σ."""
     match node:
         case Derivative(_, variable):

@@ -19,6 +19,7 @@ from symbolic_nll.elaboration.spelling import (
 from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.functions import CUSTOMARY
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.names import styled
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
@@ -38,6 +39,7 @@ from symbolic_nll.syntax.tree import (
     children,
     free_names,
     fresh,
+    is_moment,
     is_plain,
     parts,
     rebuild,
@@ -314,13 +316,21 @@ class Unfolding:
         )
 
 
+def may_unfold(node: Node) -> bool:
+    """Whether it may stand for something else, even with no definition or function about."""
+    if isinstance(node, Symbol):
+        return node.name == _DELTA or "'" in node.name or "dot" in node.name
+    return (
+        isinstance(node, Derivative)
+        or (is_moment(node) and bool(node.args[1:]))
+        or (isinstance(node, Relation) and node.op == "depends")
+    )
+
+
+@remembered
 def undifferentiated(symbol: Symbol) -> Symbol | None:
     r"""The y of y' and of `\dot y`."""
-    found = (
-        re.fullmatch(r"(.+?)'+|\\dot\{(.+)\}", symbol.name)
-        if "'" in symbol.name or "dot" in symbol.name
-        else None
-    )
+    found = re.fullmatch(r"(.+?)'+|\\dot\{(.+)\}", symbol.name)
     return replace(symbol, name=found[1] or found[2]) if found else None
 
 

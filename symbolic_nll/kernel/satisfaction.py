@@ -33,6 +33,8 @@ class Unmet(Exception):
 
 def unchecked(sequent: Sequent, evaluate: Evaluator) -> list[str]:
     """Raises Unmet, or gives in words the hypotheses that could not be checked in full."""
+    if not sequent.facts:
+        return [*sequent.opaque]
     point, spent = evaluate.point, Spent()
     done: set[tuple[Fact, Key]] = set()
     reached: set[Fact] = set()
@@ -79,9 +81,11 @@ def _bare(slot: Term) -> Term:
 
 def instances(fact: Fact, point: Point) -> Iterator[tuple[Key, Env]]:
     """Values for its indices: all that stand, in the point, where the fact has each."""
-    indices = _indices(fact)
+    if not (indices := _indices(fact)):
+        yield (), {}
+        return
     found: dict[Term, dict[Hashable, Value]] = {index: {} for index in indices}
-    for member in fact.members() if indices else ():
+    for member in fact.members():
         for place, slot in enumerate(map(_bare, member.slots)):
             if slot in found:
                 known = point.slots.get(member.variable, {}).items()

@@ -18,11 +18,13 @@ class Imprecise(Exception):
 
 
 def sign_of(x: Real) -> int:
+    if isinstance(x, fmpq):
+        return 0 if not x else 1 if x.p > 0 else -1
     if x > 0:
         return 1
     if x < 0:
         return -1
-    if isinstance(x, fmpq) or x.is_zero():
+    if x.is_zero():
         return 0
     raise Imprecise
 

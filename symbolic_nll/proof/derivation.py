@@ -2,7 +2,7 @@
 
 import inspect
 import runpy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from symbolic_nll.elaboration.statements import as_definition, as_directive
 from symbolic_nll.errors import Error
 from symbolic_nll.proof.blocks import Block, Chain, Heading, Premise, Prose, Step
 from symbolic_nll.proof.claims import Formula, judge, read_with
-from symbolic_nll.proof.verdict import Status
+from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.proof.views import as_markdown, as_text
 from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.plain import plain
@@ -115,16 +115,9 @@ class Derivation:
         if self._last is None:
             raise Error("a chain begins with start()")
         claim = Relation(op, self._last, self._read(formula))
-        known = [*self.assumptions, *self._definitions.values()]
-        reading, given = read_with(claim, known, self._notation)
-        split = len(given) - len(self._definitions)
-        conditions = (
-            as_directive(each.tree, claim, *(a for a in self.assumptions if a != each.tree))
-            for each in given[:split]
-        )
-        verdict = judge(reading, [*conditions, *(as_definition(e.tree) for e in given[split:])])
+        known, verdict = (*self.assumptions, *self._definitions.values()), self._checked(claim)
         named = {self._read(part): label for part, label in (labels or {}).items()}
-        step = Step(claim, because, verdict, (*known,), named, *_caller())
+        step = Step(claim, because, verdict, known, named, *_caller())
         if self.fails(step) and not self._deferred:
             raise StepError(f"{step.file}:{step.line}: {step}")
         chain = self.blocks.pop() if self._continues else Chain(())
@@ -155,6 +148,9 @@ class Derivation:
         status = step.verdict.status
         return status is not Status.PROVED if self.strict else status is Status.REFUTED
 
+    def _checked(self, claim: Relation) -> Verdict:
+        return checked(claim, self.assumptions, [*self._definitions.values()], self._notation)
+
     def _read(self, formula: Formula) -> Node:
         reading, declared = read_with(formula, (), self._notation)
         self.assumptions += [fact.tree for fact in declared if fact.tree not in self.assumptions]
@@ -170,6 +166,21 @@ class Derivation:
 
     def __str__(self) -> str:
         return as_text(self)
+
+
+def checked(
+    claim: Relation,
+    assumptions: Sequence[Node],
+    definitions: Sequence[Node],
+    notation: Notation | None = None,
+) -> Verdict:
+    reading, given = read_with(claim, [*assumptions, *definitions], notation or _AsTyped())
+    split = len(given) - len(definitions)
+    conditions = (
+        as_directive(each.tree, claim, *(a for a in assumptions if a != each.tree))
+        for each in given[:split]
+    )
+    return judge(reading, [*conditions, *(as_definition(e.tree) for e in given[split:])])
 
 
 def _caller(skip: int | None = None) -> tuple[str, int]:

@@ -120,6 +120,8 @@ class Sampler:
             right = evaluate.value(goal.right)
         except Undefined:
             return Trial(None, evaluate, left, None)
+        if goal.op == "=" and isinstance(left, fmpq) and isinstance(right, fmpq):
+            return Trial(left == right, evaluate, left, right)
         if fails(goal.op, left, right):
             return Trial(False, evaluate, left, right)
         pairs = zip(entries(left), entries(right), strict=True)

@@ -254,11 +254,18 @@ def _walk(root: Node) -> tuple[Node, ...]:
 @remembered
 def free_names(node: Node) -> frozenset[str]:
     """The names of the symbols and functions that no sum, integral or optimum binds."""
-    if isinstance(node, Bind):
-        bound = {v.name for v in parts(node.variable, "tuple") if is_plain(v)}
-        return (free_names(node.body) - bound).union(*map(free_names, node.domain))
-    own = frozenset([node.name] if isinstance(node, Symbol) else ())
-    return own.union(*map(free_names, node.children))
+    names, stack = set[str](), [node]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Bind):
+            bound = {v.name for v in parts(node.variable, "tuple") if is_plain(v)}
+            names |= free_names(node.body) - bound
+            stack += node.domain
+        else:
+            if isinstance(node, Symbol):
+                names.add(node.name)
+            stack += node.children
+    return frozenset(names)
 
 
 def slot_names(node: Node) -> set[str]:

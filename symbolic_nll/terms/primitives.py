@@ -7,6 +7,7 @@ from flint import fmpq
 
 from symbolic_nll.syntax import tree
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.terms.term import (
     INFINITY,
@@ -61,13 +62,18 @@ def table(text: str) -> Term:
     return _term(formula(text))
 
 
+@remembered
+def number(written: tree.Number) -> Number:
+    return Number(fmpq(written.value.numerator, written.value.denominator))
+
+
 def _term(node: tree.Node) -> Term:
     if node in (tree.PI, tree.INFINITY):
         return PI if node == tree.PI else INFINITY
     operands = tuple(map(_term, tree.children(node)))
     match node:
-        case tree.Number(value):
-            return Number(fmpq(value.numerator, value.denominator))
+        case tree.Number():
+            return number(node)
         case tree.Symbol(name):
             return own(name)
         case tree.Call(name):

@@ -12,7 +12,7 @@ RELATION_OF = {mask: op for op, mask in OF_RELATION.items()}
 
 
 def of_number(value: Any) -> int:
-    return POSITIVE if value > 0 else NEGATIVE if value < 0 else NULL
+    return NULL if not value else POSITIVE if value.numerator > 0 else NEGATIVE
 
 
 def negated(mask: int) -> int:

@@ -161,7 +161,9 @@ class Normaliser(Theory):
         self.ranges = ranges
         try:
             with self.scope() as learned:
-                for poly, mask in (*self.gaps[name], *kept):
+                for poly, mask in self.gaps[name]:
+                    self.facts.learn(poly, mask, is_news=True)
+                for poly, mask in kept:
                     self.facts.learn(poly, mask)
                 yield variable
         finally:

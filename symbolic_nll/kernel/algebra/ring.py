@@ -71,6 +71,8 @@ class Ring:
         return product(self.base(f, -power) for f, power in factors.items()) * (1 / content)
 
     def divide(self, top: Poly, bottom: Poly) -> Poly:
+        if number := bottom.number:
+            return self.cancel(top * (1 / number))
         return self.cancel(top * self.invert(bottom))
 
     def factor(self, poly: Poly) -> Factors:
@@ -80,6 +82,9 @@ class Ring:
         return self._factored[poly]
 
     def _factor(self, poly: Poly) -> Factors:
+        if _is_linear(poly):
+            content, rest = primitive(poly)
+            return content, {rest: 1}
         poly, outside = numerator(poly)
         if not poly:
             return fmpq(0), {}
@@ -124,6 +129,14 @@ class Ring:
         return total(self.cancel(top * monomial(below)) for below, top in groups.items())
 
 
+def _is_linear(poly: Poly) -> bool:
+    """In atoms that hide no factor."""
+    firsts = [m[0] for m in poly.terms if m]
+    return len(firsts) == sum(map(len, poly.terms)) > 0 and all(
+        power == 1 and atom.kind != "base" for atom, power in firsts
+    )
+
+
 def _sign_at_top(poly: Poly) -> int:
     """The sign of the leading coefficient in an order that products respect."""
     atoms = poly.atoms()
@@ -142,6 +155,8 @@ def has_denominator(poly: Poly) -> bool:
 def numerator(poly: Poly) -> tuple[Poly, Monomial]:
     """The polynomial with its denominators multiplied out, and the monomial that puts them back."""
     outside: Monomial = ()
+    if not any(atom.power_rule for atom in poly.atoms()):
+        return poly, outside
     while below := tuple(
         (atom, power)
         for atom, power in lowest_powers(poly)

@@ -92,9 +92,12 @@ class Facts:
         if mask != ANY:
             self._constrain(atom.poly - origin, mask)
 
-    def learn(self, poly: Poly, mask: int) -> bool:
-        """Add that the sign of `poly` is in `mask`, and say whether that is news."""
-        before = self.signs(poly)
+    def learn(self, poly: Poly, mask: int, *, is_news: bool = False) -> bool:
+        """Add that the sign of `poly` is in `mask`, and say whether that is news.
+
+        A search that finds nothing is the costliest, so the caller may say that it would.
+        """
+        before = ANY if is_news and poly.number is None else self.signs(poly, enough=mask)
         if before & mask == before:
             return False
         if not before & mask:
@@ -246,8 +249,10 @@ class Facts:
             self._depth = depth
 
     def _of_term(self, term: tuple[Iterable[tuple[Atom, object]], object]) -> int:
-        masks = (of_power(self.signs(atom.poly), power) for atom, power in term[0])
-        return reduce(of_product, masks, of_number(term[1]))
+        mask = of_number(term[1])
+        for atom, power in term[0]:
+            mask = of_product(mask, of_power(self.signs(atom.poly), power))
+        return mask
 
     def _eliminate(self, atom: Atom, row: list[Poly]) -> Iterator[int]:
         """Signs of a polynomial in `atom`, from its Taylor or Bernstein coefficients at bounds."""

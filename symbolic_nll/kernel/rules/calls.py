@@ -137,7 +137,7 @@ def _cases(nf: Normaliser, args: tuple[Term, ...]) -> Poly:
             result, possible = result + share * branch, possible | mask
         remaining -= share
         if not remaining:
-            nf.facts.learn(result, possible)
+            nf.facts.learn(result, possible, is_news=True)
             return result
         if isinstance(condition, Relation):
             opposite = ANY & ~OF_RELATION[condition.op]

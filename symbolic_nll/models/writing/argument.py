@@ -9,6 +9,7 @@ from symbolic_nll.models.priors import Prior
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.models.wording import capitalised, chained, inline
 from symbolic_nll.models.writing.setting import Setting
+from symbolic_nll.models.writing.shared import Page
 from symbolic_nll.proof.derivation import Derivation
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -35,7 +36,7 @@ _SETS = "Both sides are sets, and we assume that an optimum is attained."
 def argument(setting: Setting, *, stepwise: bool) -> Derivation:
     problem = setting.problem
     conditions = map(setting.at, (*problem.family.known, *problem.split.premises))
-    page = Derivation(_title(problem), chained(conditions), strict=False)
+    page = Page(_title(problem), chained(conditions), strict=False)
     _set_up(page, setting)
     if problem.prior:
         _with_prior(page, setting, problem.prior, stepwise)
@@ -84,7 +85,7 @@ def _positive(node: Node) -> str:
     return inline(Relation(">", node, ZERO))
 
 
-def _set_up(page: Derivation, setting: Setting) -> None:
+def _set_up(page: Page, setting: Setting) -> None:
     problem, notation = setting.problem, setting.notation
     family = problem.family
     output = setting.generic[family.prediction]
@@ -109,7 +110,17 @@ def _set_up(page: Derivation, setting: Setting) -> None:
         "likelihood is a product:"
     )
     page.say(" ".join([*_remarks(setting), independence]))
-    page.define(Relation("=", setting.likelihood, setting.over("prod", setting.density())))
+    page.define(_likelihood(setting))
+    page.prove_positive(setting.density())
+
+
+def _likelihood(setting: Setting) -> Node:
+    return Relation("=", setting.likelihood, setting.over("prod", setting.density()))
+
+
+def _nll(setting: Setting) -> Node:
+    average = Neg(setting.shared_out(_log(setting.likelihood)))
+    return Relation("=", setting.objective("NLL"), average)
 
 
 def _remarks(setting: Setting) -> Iterator[str]:
@@ -152,12 +163,12 @@ def _openings(setting: Setting) -> list[tuple[Node, str]]:
     ]
 
 
-def _average(page: Derivation, setting: Setting, stepwise: bool) -> tuple[Node, Node]:
+def _average(page: Page, setting: Setting, stepwise: bool) -> tuple[Node, Node]:
     """Up to NLL = constant + scale × loss. Returns the names of the NLL and of the loss."""
     split, customary = setting.problem.split, setting.problem.customary
     nll, log_density = setting.objective("NLL"), _log(setting.density())
     page.say(f"The {'average' if setting.mean else 'total'} negative log likelihood is")
-    page.define(Relation("=", nll, Neg(setting.shared_out(_log(setting.likelihood)))))
+    page.define(_nll(setting)).from_only(_likelihood(setting), _nll(setting))
     page.start(nll).equals(Neg(setting.reduced(log_density)), _LOG_OF_PRODUCT)
 
     page.say("For one example, the density gives")
@@ -184,12 +195,16 @@ def _average(page: Derivation, setting: Setting, stepwise: bool) -> tuple[Node, 
     return nll, loss
 
 
-def _compactly(page: Derivation, setting: Setting) -> None:
+def _compactly(page: Page, setting: Setting) -> None:
     split = setting.problem.split
     nll, loss = _average(page, setting, stepwise=False)
     page.say("The optimum stays where it is at each step:")
+    parted = page.steps[-1]
     page.start(setting.best("argmax", setting.likelihood))
+    page.from_only(_likelihood(setting), _nll(setting))
     page.same_optimisers(setting.best("argmin", nll), _reversal(setting))
+    if parted.verdict:
+        page.from_only(parted.claim, assumptions=(*page.assumptions,))
     reasons = {
         f"the constant does not depend on {inline(*setting.unknowns)}": split.constant != ZERO,
         _positive(split.scale): split.scale != ONE,
@@ -203,7 +218,7 @@ def _reversal(setting: Setting) -> str:
     return f"the log is increasing, and the factor {factor} is negative"
 
 
-def _move_by_move(page: Derivation, setting: Setting) -> None:
+def _move_by_move(page: Page, setting: Setting) -> None:
     split = setting.problem.split
     density = setting.at(without_walls(setting.problem.family.formula)[0])
     product, logs = setting.over("prod", density), setting.over("sum", _log(density))
@@ -226,7 +241,7 @@ def _move_by_move(page: Derivation, setting: Setting) -> None:
             page.same_optimisers(line := setting.best(kind, objective), reason)
 
 
-def _with_prior(page: Derivation, setting: Setting, prior: Prior, stepwise: bool) -> None:
+def _with_prior(page: Page, setting: Setting, prior: Prior, stepwise: bool) -> None:
     j, size, q = setting.fresh("j", "l", "m"), setting.fresh("d", "D"), setting.fresh("q", "r")
     strength, any_weight = setting.fresh(r"\lambda", r"\alpha"), setting.fresh("t", "u")
     weight, scale = indexed(setting.notation.weights, (j,)), setting.problem.split.scale
