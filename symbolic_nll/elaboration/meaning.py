@@ -25,6 +25,7 @@ from symbolic_nll.syntax.tree import (
     EULER,
     INFINITY,
     MOMENTS,
+    OPPOSITE,
     ZERO,
     Apply,
     Bind,
@@ -269,7 +270,7 @@ def _zero_outside(definition: Definition) -> Node | None:
     )
 
 
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "in": "notin"}
+_OPPOSITE = OPPOSITE | {"in": "notin"}
 
 
 def _bounded_laws(facts: Sequence[Statement]) -> set[str]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, ParseError
+from symbolic_nll.notes.learning import after
 from symbolic_nll.notes.names import is_name, without_hats
 from symbolic_nll.notes.obligations import Obligations, Setting
-from symbolic_nll.notes.outcomes import after, settled
+from symbolic_nll.notes.outcomes import settled
 from symbolic_nll.notes.prose import setting_of, with_condition, with_words
 from symbolic_nll.notes.reading.documents import DocumentError
 from symbolic_nll.notes.reading.links import Link, tree_of

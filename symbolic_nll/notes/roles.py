@@ -65,6 +65,15 @@ class Place:
         written = bool(self.statement.chain.members[0])
         return self.position == 0 and written and self.link.intent != "objective"
 
+    @property
+    def as_definition(self) -> Relation:
+        """With the name on the left."""
+        claim, link = self.claim, self.link
+        backwards = link.text.string.startswith("=:", link.sign) or not is_name(claim.left)
+        if backwards and is_name(claim.right):
+            return Relation("=", claim.right, claim.left)
+        return claim
+
     @cached_property
     def restated(self) -> Known | None:
         """What was last said of the name on the left."""

@@ -145,6 +145,7 @@ Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Der
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 MOMENTS = {"E": 1, "Var": 1, "Cov": 2}  # operands; any further argument is the measure
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides exchanged
+OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}  # true where it is false
 INTERVALS = ("()", "[]", "[)", "(]")
 OPTIMA = ("argmin", "argmax", "min", "max")
 

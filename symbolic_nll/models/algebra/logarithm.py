@@ -17,6 +17,7 @@ from symbolic_nll.models.algebra.terms import (
 )
 from symbolic_nll.syntax.tree import (
     ONE,
+    OPPOSITE,
     ZERO,
     Add,
     Call,
@@ -33,7 +34,6 @@ from symbolic_nll.syntax.tree import (
 
 _PRODUCTS_IN_DISGUISE = ("sech", "pow")
 _COMBINATORIAL = ("gamma", "factorial", "binomial", "beta")
-OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def without_walls(density: Node) -> tuple[Node, list[Node]]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from symbolic_nll.models.algebra.conditions import plainest
-from symbolic_nll.models.algebra.logarithm import OPPOSITE, without_walls
+from symbolic_nll.models.algebra.logarithm import without_walls
 from symbolic_nll.models.algebra.symbols import free_symbols
 from symbolic_nll.models.family import Family
 from symbolic_nll.syntax.tree import (
     MIRRORED,
     ONE,
+    OPPOSITE,
     ZERO,
     Call,
     Node,
