@@ -5,7 +5,7 @@ from symbolic_nll.kernel.rules.comparisons import Proof, Prover
 from symbolic_nll.kernel.rules.normalising import normaliser
 from symbolic_nll.kernel.seal import SEAL, Sealed
 from symbolic_nll.terms.sequent import Sequent, is_optimum
-from symbolic_nll.terms.term import Call, Relation
+from symbolic_nll.terms.term import Bind, Call, Relation, walk
 from symbolic_nll.terms.work import Undecidable
 
 
@@ -19,7 +19,9 @@ class Theorem(Sealed):
 
 
 def check_hypotheses(sequent: Sequent) -> None:
-    """Raises Inconsistent if they are seen to contradict one another."""
+    """Raises Inconsistent if those with no sum or integral are seen to contradict one another."""
+    quick = (f for f in sequent.facts if not any(isinstance(t, Bind) for t in walk(f.body)))
+    sequent = Sequent(sequent.goal, (*quick,))
     instances = (fact.body for fact in sequent.facts if fact.variables and not fact.guard)
     normaliser(sequent, [body for body in instances if isinstance(body, Relation)])
 

@@ -18,6 +18,7 @@ from symbolic_nll.terms.work import Undefined, spend
 
 MAX_TRIES = 8
 SECANT_STEPS = 16
+MAX_BACKTRACKS = 5
 Equation = tuple[Term, dict[Variable, Value]]  # what must be zero, and its quantified variables
 
 
@@ -111,8 +112,12 @@ class Solver:
             if abs(b - a) < 1e-65 or high == low:
                 break
             step = (high * (a - b) / (high - low)).mid()
-            while abs(step) > 1e-3 and not self._improves(height, b + step, high):
+            for _ in range(MAX_BACKTRACKS):
+                if abs(step) < 1e-3 or self._improves(height, b + step, high):
+                    break
                 step = (step / 4).mid()
+            else:
+                return False
             a, b, low = b, (b + step).mid(), high
             high = height(b)
         if not (abs(high) < 1e-60 and abs(b) < 1e15):

@@ -17,6 +17,7 @@ from symbolic_nll.terms.work import Allowance, TooLarge, Undecidable, Undefined,
 
 _NOTED = {"whole", "among", *MATRIX_PROPERTIES}
 WORK_FOR_A_HYPOTHESIS = 1500
+FEW_TERMS = 4  # of an equation that is worth testing for a contradiction
 MAX_NESTED_INSTANCES = 3  # x_i < x_{i+1} brings in new members without end
 
 
@@ -99,7 +100,7 @@ def _note(nf: Normaliser, fact: Term) -> None:
 
 
 def _solve(nf: Normaliser, difference: Poly, among: frozenset[Variable] = frozenset()) -> None:
-    if not nf.facts.signs(difference) & NULL:
+    if len(difference.terms) <= FEW_TERMS and not nf.facts.signs(difference) & NULL:
         raise Contradiction
     if not nf.factor(difference)[0]:
         return
