@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
-from symbolic_nll.elaboration import ambiguity, arrays, densities, distributions, goals, ranges
+from symbolic_nll.elaboration import (
+    ambiguity,
+    arrays,
+    densities,
+    distributions,
+    goals,
+    letters,
+    ranges,
+)
 from symbolic_nll.elaboration.census import Census
 from symbolic_nll.elaboration.defaults import integers_and_bounds
 from symbolic_nll.elaboration.definitions import Definition, Definitions, noise_of
@@ -154,7 +162,7 @@ def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact
 
 def _named(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Census]:
     """With each hypothesis quantified, and each name spelled so that it is one variable."""
-    ambiguity.note_symbols(census, draft.facts, margin)
+    letters.note_symbols(census, draft.facts, margin)
     if increments := ambiguity.increments(census.nodes, margin):
         draft = draft.changed(increments)
         census = Census(*draft)

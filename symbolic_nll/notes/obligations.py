@@ -18,6 +18,7 @@ from symbolic_nll.proof.questions import Question
 from symbolic_nll.search.inquiry import Effort
 from symbolic_nll.syntax.names import is_bold
 from symbolic_nll.syntax.tree import (
+    COMPLEX,
     EULER,
     ONE,
     ZERO,
@@ -233,6 +234,8 @@ class Obligations:
         return as_directive(tree_of(known.written), claim, *others)
 
     def _is_stated(self, known: Known) -> bool:
+        if known.fact.right == COMPLEX:
+            return True  # it is no restriction, and so cannot be left out
         if known.sentence is not None:
             statement = self.place.statement
             return (
@@ -278,7 +281,14 @@ class Obligations:
         symbols = [s for s in dict.fromkeys(operands(trees[0])) if isinstance(s, Symbol)]
         told = {name for fact in conditions for name in unknowns(fact.left)}
         has_matrices = cues.MATRICES.search(setting.words)
-        if has_matrices or self.scope.described:
+        spoken_of = {*self.scope.described, *setting.dependent}
+        if cues.COMPLEX.search(setting.words):
+            yield from (Supposition(saying(symbol, "real")) for symbol in symbols)
+        for node in walk(trees[0]) if spoken_of else ():
+            if isinstance(node, Call) and node.name == "dot" and {*node.args} <= {*symbols}:
+                for factor in (f for f in node.args if free_names(f) <= spoken_of):
+                    yield Supposition(saying(factor, "scalar"), (saying(factor, "vector"),))
+        if has_matrices or spoken_of:
             known = {
                 *map(identity, (*setting.matrices, *setting.vectors)),
                 *told,
@@ -298,7 +308,7 @@ class Obligations:
             for symbol in symbols:
                 if (
                     is_capital(symbol.name)
-                    and (has_matrices or symbol.name in self.scope.described)
+                    and (has_matrices or symbol.name in spoken_of)
                     and not is_bold(symbol.name)
                     and identity(symbol) not in known
                     and symbol.name not in (*ends, "I", "T")

@@ -101,6 +101,9 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
     if cues.AT_A_POINT.search(statement.sentence) or cues.ANOTHER.search(statement.sentence):
         return "the words before it"
     narrated = is_harmless(f"{statement.earlier} {statement.lead}")
+    narrated &= bool(cues.NAMES.search(statement.sentence)) or vocabulary.is_neutral(
+        statement.sentence
+    )
     if not (
         narrated and vocabulary.is_neutral(f"{statement.remarks} {trailing}")
     ) or cues.RESTRICTS.search(statement.prose):

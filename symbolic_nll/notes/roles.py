@@ -14,6 +14,7 @@ from symbolic_nll.notes.reading.statements import Statement
 from symbolic_nll.notes.scopes import Known, Scope
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.tree import (
+    MIRRORED,
     Apply,
     Call,
     Derivative,
@@ -123,7 +124,9 @@ class Place:
                 and self.claim.op not in ("in", "sim", "is")
                 and not isinstance(left, Symbol)
             )
-            if self._is_an_answer() and not (self.is_introduced or self.line.is_rider):
+            is_solved = self.statement.chain.join == "row" and self.statement.rows > 1
+            is_drawn = self._is_an_answer() or (is_solved and self.claim.op in MIRRORED)
+            if is_drawn and not (self.is_introduced or self.line.is_rider):
                 return Role.CLAIM
             if self.claim.op == "sim" and self.restated and not self.is_introduced:
                 return Role.CLAIM
@@ -219,9 +222,12 @@ class Place:
         is_determined = any(law.left in walk(*children(left)) for law in laws)
         is_known = is_determined or (isinstance(left, Apply) and not unknowns(*left.args))
         is_a_result = is_known and sentence.strip() and not cues.PREMISES.search(sentence)
-        return self.is_introduced or not (
-            is_a_result or self._is_an_answer() or letters_in(left) & sought
-        )
+        is_a_result = is_a_result or self._is_an_answer() or self._is_solved_for()
+        return self.is_introduced or not (is_a_result or letters_in(left) & sought)
+
+    def _is_solved_for(self) -> bool:
+        """x = (y - 1)/3 after y = 3x + 1. An update such as w = w - g shows its own name."""
+        return self.is_circular and self.claim.left not in walk(self.claim.right)
 
     def _is_an_answer(self) -> bool:
         """Whether it is offered as a result, and is not a name for the chain that follows."""

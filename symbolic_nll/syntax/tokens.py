@@ -91,7 +91,7 @@ _PATTERN = re.compile(
 )
 # In italics these are products of letters to TeX, but names to every reader.
 _ABBREVIATION = re.compile(
-    r"R?MSE|MAE|MSR|[RTE]SS|SS[ERT]|NLL|ELBO|MLE|MAP|[AB]IC|[TF][PN]R"
+    r"R?MSE|MAE|MS[RBW]|[RTE]SS|SS[ERTBW]|NLL|ELBO|MLE|MAP|[AB]IC|[TF][PN]R"
     r"|[Ll]oss|[Cc]ost|[Bb]ias|odds|prior|posterior|likelihood"
 )
 _COUNTS = ("TP", "TN", "FP", "FN", "KL")  # these may be products of matrices
@@ -152,7 +152,9 @@ def tokenize(
                 tokens.append(Token(source, source, start, position))
                 continue
             called = text[position : position + 8].lstrip().startswith(("(", r"\left", r"\big"))
-            is_short = source in _COUNTS and _OF_COUNTS.search(text)
+            is_short = (source in _COUNTS and _OF_COUNTS.search(text)) or (
+                source in ("SS", "MS") and text[position : position + 1] == "_"
+            )
             is_known = is_short or _ABBREVIATION.fullmatch(source)
             if is_known and not (source.isupper() and flips(0, "whether capitals are a product")):
                 pieces = [("name", name_of(source))]

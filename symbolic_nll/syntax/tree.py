@@ -208,6 +208,7 @@ _CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
 
 ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
 PI, EULER, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol(r"\infty")
+COMPLEX = Symbol(r"\mathbb{C}")
 
 children: Callable[[Node], tuple[Node, ...]] = attrgetter("children")
 

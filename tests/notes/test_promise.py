@@ -56,6 +56,12 @@ FALSE = {
     "a name given in words": r"Let $r$ be the distance from $x$. Then $$\frac{d}{dx}(r x) = r$$",
     "a range in words": r"The density on the unit interval is $$f(x) = 1$$"
     r" Hence $$\int_0^2 f(x) dx = 2$$",
+    "another subject of the formula": "Let $y = 3x + 1$, so that $$x = (y + 1)/3$$",
+    "other words": "Let $L = (a + b)^2$. In other words, $$L = a^2 + b^2$$",
+    "rows of an inequality": r"$$\begin{aligned} -2x &< 4 \\ x &< -2 \end{aligned}$$",
+    "a matrix by its name": "Let $H$ and $J$ be Hessians. Then $$(H + J)^2 = H^2 + 2HJ + J^2$$",
+    "points": r"Let $u$ and $v$ be points in the plane. Then $$(u \cdot v)^2 = |u|^2 |v|^2$$",
+    "a complex number": r"Let $z \in \mathbb C$. Then $$|z|^2 = z^2$$",
     "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
 }
 TRUE = {
@@ -66,6 +72,7 @@ TRUE = {
     "a special point": "At the minimum we have $$(a - x)^2 + b = (a + x)^2 + b$$",
     "a transpose": r"Thus $$Q = (y - Xb)^t (y - Xb) = (y^t - b^t X^t)(y - Xb)$$",
     "a renamed constant": r"$$y = e^{kt + C} = e^C e^{kt} = C e^{kt}$$",
+    "a chain to solve": "The two lines meet at $$2(x + 1) = 2x + 2 = 3x + 2$$",
     "an operation": "The score is $$J = a + b$$ Taking the negative, we get $$J = -a - b$$",
     "an absorbed constant": "$$J = -(x - m)^2 + C = -m^2 + 2xm + C$$",
     "a power of a mean": r"We have $$\operatorname{Var}(Z) = \mathbb E(Z - \mathbb E[Z])^2$$",

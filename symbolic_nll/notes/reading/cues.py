@@ -30,17 +30,19 @@ PREMISES = _any(
     rf"{_SETS_UP}|set(?:ting)?\b|solv|s(?:uch|o) that|subject to|constrain|satisf|requir|impos"
     r"|condition|equation|vanish|zero"
 )
-CONCLUDES = _any(r"then\b|thus\b|hence\b|therefore|recall|which is|giv(?:es|ing)")
+CONCLUDES = _any(r"then\b|thus\b|hence\b|therefore|recall|which is|giv(?:es|ing)|so\b|i\.e|that is")
 # After these, what was assumed or defined may no longer be.
 TURNS = _any(
     r"now\b|next\b|otherwise|(?:in |a )general|arbitrary|any\b|every(?:where)?\b|all real|drop"
-    r"|alternative|another|second(?! (?:deriv|moment|term|raw|central))|other\b|instead|similarly"
+    r"|alternative|another|second(?! (?:deriv|moment|term|raw|central))|other\b(?! words)|instead"
+    r"|similarly"
     r"|(?:example|lemma|exercise|problem|question|case|part) \d"
     r"|(?:either|both) cases?\b|for (?:neg|pos)"
 )
 ANOTHER = _any(r"(?:an)?other\b(?! (?:side|words|hand))|alternative|instead|unbiased")
 # Beside any word that is not plain narration, these may begin another case too.
 FRAMES = _any(r"for\b|with\b(?! respect)|negative|distribution|model")
+NAMES = re.compile(r"\b(?:is|are|be|becomes?|reads|equals|as|by|to|ha(?:s|ve))\W*$")
 FREES = _any(r"any\b|arbitrary|general\b|unknown|every\b|alternative")
 # A name keeps its letter though something is done to its value.
 ALTERS = _any(r"(?:multiply|divid|averag|squar|add|subtract|negat|scal)ing|the negative|step")
@@ -60,7 +62,7 @@ _DERIVES = (
 REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
 # Words that offer a formula as an answer, whatever it is named.
 ANSWERS = _any(
-    rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|, then\b|equals|conclu"
+    rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|, then\b|equals|conclu|shows|i\.e"
     r"|that(?: is)?\W*$|(?-i:(?!For|With|Given|Here|If|When|In the)[A-Z])[^.]*,\W*$"
     r"|(?<!sample )(?:(?:min|max|opt)im\w+|solution|answer|result|root|slope|derivative|gradient"
     r"|hessian|score|mean|variance|deviation|expect\w+|moment(?: generating)?|inverse"
@@ -103,7 +105,8 @@ STATES = re.compile(
 )
 SUPPOSES = _any(r"(?:if|when|whenever|for|since|because)\b")
 EITHER = _any(r"(?:either|or|unless|otherwise|case)\b")
-MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b|covariance[.,]")
+MATRICES = _any(r"matri(?:x|ces)|operators?\b|projections?\b|covariance\b|hessian|jacobian")
+COMPLEX = _any(r"complex\b|imaginary")
 STATIONARY = _any(r"deriv|gradient|score|stationar|maxim|minim")
 # What a symbol may be called and yet be held still under a derivative.
 HELD = re.compile(

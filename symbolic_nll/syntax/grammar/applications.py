@@ -130,7 +130,8 @@ def _applied(c: Cursor, symbol: Symbol, *, surely: bool = False) -> Node | None:
     key = symbols.key_of(symbol)
     several = surely or bool(_outline(c) & {",", ";", "mid", *_RELATIONS})
     if not several:
-        if c.token.spaced or (c.kind() == "[" and len(symbol.name) == 1 and key not in "fgh"):
+        is_a_factor = len(symbol.name) == 1 and key.islower() and key not in "fgh"
+        if c.token.spaced or (c.kind() == "[" and is_a_factor):
             return None
         alone = _is_one_name(c)
         function = c.notation.is_function(key, bare_argument=alone)
