@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeGuard
 
 from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of
 from symbolic_nll.elaboration.statements import Statement
@@ -12,9 +12,11 @@ from symbolic_nll.syntax.names import is_bold, without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
+    INFINITY,
     INTERVALS,
     ONE,
     OPTIMA,
+    ZERO,
     Add,
     Apply,
     Bind,
@@ -46,8 +48,14 @@ _USUAL_COUNTS = ("n", "N", "m", "M", "K", "T", "d", "D")
 
 def may_change(node: Node) -> bool:
     if isinstance(node, Bind):
-        return len(node.domain) != 2 or not is_plain(node.variable)
+        is_scaled = any(map(_is_scaled_infinity, node.domain))
+        return len(node.domain) != 2 or not is_plain(node.variable) or is_scaled
     return isinstance(node, Call) and node.name in ("between", "softmax")
+
+
+def _is_scaled_infinity(end: Node) -> TypeGuard[Div]:
+    """As (∞ - μ)/σ is, after a substitution."""
+    return isinstance(end, Div) and INFINITY in walk(end.numerator)
 
 
 class Ranges:
@@ -103,6 +111,14 @@ class Ranges:
                 values = dict.fromkeys(members)
                 terms = tuple(self.complete(substitute(body, {variable: each})) for each in values)
                 return Add(terms) if node.kind == "sum" else multiply(terms)
+            case Bind("int", _, ends, _) if scaled := [*filter(_is_scaled_infinity, ends)]:
+                scale = scaled[0].denominator
+                tops: dict[Node, Node] = {e: e.numerator for e in scaled if e.denominator == scale}
+                rising = replace(node, domain=tuple(tops.get(e, e) for e in ends))
+                turned = (Neg(tops[e]) if e in tops else e for e in ends)
+                falling = replace(node, domain=(*turned,))
+                positive, negative = (Relation(op, scale, ZERO) for op in "><")
+                return self.complete(call("cases", rising, positive, falling, negative))
             case Bind("int", variable, (), body) if variable in self.bounded:
                 region = Symbol(rf"\text{{the range of }} {latex(variable)}")
                 return Bind("int", variable, (region,), self.complete(body))

@@ -46,7 +46,7 @@ class _Argument:
         self.report = Report(files=1, formulas=script.formulas)
         self._theorem: list[Line] = []  # claims that await their proof
         self._stating = False
-        self.setting = Setting("", (), (), ())
+        self.setting = Setting("", (), (), (), ())
         self._reset(script.parts[0])
         self._stated = self.scope  # as it was when the theorem had been stated
 

@@ -21,6 +21,7 @@ from symbolic_nll.syntax.tree import (
     COMPLEX,
     EULER,
     ONE,
+    OPTIMA,
     ZERO,
     Apply,
     Bind,
@@ -51,6 +52,7 @@ class Setting(NamedTuple):
     matrices: Sequence[Symbol]
     vectors: Sequence[Symbol]
     dependent: Collection[str]  # the symbols in its sentences that speak of dependence
+    described: Collection[str]  # those that it calls anything but data or a parameter
 
 
 class Obligation(NamedTuple):
@@ -281,7 +283,7 @@ class Obligations:
         symbols = [s for s in dict.fromkeys(operands(trees[0])) if isinstance(s, Symbol)]
         told = {name for fact in conditions for name in unknowns(fact.left)}
         has_matrices = cues.MATRICES.search(setting.words)
-        spoken_of = {*self.scope.described, *setting.dependent}
+        spoken_of = {*self.scope.described, *setting.described}
         if cues.COMPLEX.search(setting.words):
             yield from (Supposition(saying(symbol, "real")) for symbol in symbols)
         for node in walk(trees[0]) if spoken_of else ():
@@ -317,16 +319,21 @@ class Obligations:
         for node in dict.fromkeys(walk(*trees)) if self.scope.redescribed else ():
             if isinstance(node, Symbol | Apply) and head_of(node).name in self.scope.redescribed:
                 yield from customs.usual_meaning(node, setting.words)
-        for node in walk(trees[0]) if setting.dependent else ():
-            if isinstance(node, Derivative) or (
-                isinstance(node, Bind) and node.kind not in ("sum", "prod")
-            ):
-                for name, variable in product(operands(node.body), varied_by(node)):
-                    spoken = isinstance(name, Symbol) and name.name in setting.dependent
-                    if spoken and name != variable and not self.scope.definition_of(name):
-                        yield Supposition(
-                            saying(name, "constant"), (Relation("depends", name, variable),)
-                        )
+        yield from self._held_still(trees[0])
+
+    def _held_still(self, claim: Node) -> Iterator[Supposition]:
+        """What an optimum moves, it names. Any other variable may move what words describe."""
+        setting = self.setting
+        for node in walk(claim) if setting.dependent or setting.described else ():
+            kind = node.kind if isinstance(node, Bind) else ""
+            if isinstance(node, Derivative | Bind) and kind not in ("sum", "prod"):
+                spoken_of = {*setting.dependent, *(() if kind in OPTIMA else setting.described)}
+                names = (n for n in operands(node.body) if isinstance(n, Symbol))
+                for name, variable in product(names, variables := varied_by(node)):
+                    is_open = name not in variables and not self.scope.definition_of(name)
+                    if name.name in spoken_of and is_open:
+                        depends = Relation("depends", name, variable)
+                        yield Supposition(saying(name, "constant"), (depends,))
 
 
 def _everywhere(definition: Relation) -> Node:

@@ -114,8 +114,6 @@ def unread_words(statement: Statement, described: Collection[str], *, titles: bo
 def _may_depend(line: Line) -> bool:
     """Whatever words say that a symbol is, it may be a function of the others."""
     statement = line.statement
-    if cues.DEPENDS.search(f"{statement.sentence} {statement.rest}"):
-        return True
     beside = [*statement.sentence.split()[-2:], *statement.rest.split()[:5]]
     is_typed = line.described and vocabulary.is_neutral(cues.PROPERTY.sub("", statement.rest))
     return not (line.links or is_typed or cues.HELD.search(" ".join(beside)))
@@ -126,9 +124,15 @@ def setting_of(part: Part) -> Setting:
     lines = [item for item in part.items if isinstance(item, Line)]
     trees = [link.claim for line in lines for link in line.links if link.claim]
     ends = (end for node in walk(*trees) if isinstance(node, Bind) for end in node.domain)
-    guesser = Guesser({}, {name for end in ends for name in free_names(end)})
+    guesser = Guesser({}, counts := {name for end in ends for name in free_names(end)})
     with Allowance():
         for tree in trees:
             guesser.survey([tree])
-    dependent = {s.name for line in lines if _may_depend(line) for s in line.subjects}
-    return Setting(part.words, guesser.matrices, guesser.vectors, dependent)
+    described = {s.name for line in lines if _may_depend(line) for s in line.subjects}
+    dependent = {
+        symbol.name
+        for line in lines
+        if cues.DEPENDS.search(f"{line.statement.sentence} {line.statement.rest}")
+        for symbol in line.subjects
+    }
+    return Setting(part.words, guesser.matrices, guesser.vectors, dependent, described - counts)

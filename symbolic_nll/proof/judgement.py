@@ -58,7 +58,7 @@ def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
     elif attempt.refutation:
         status, reason = Status.UNDECIDED, question.escape
     else:
-        status, reason = _short_of_either(attempt)
+        status, reason = _short_of_either(attempt, question.plain)
     remarks = [*(attempt.meaning.remarks if attempt.meaning else ())]
     if isinstance(claim, Reading) and not all(choice.settled for choice in claim.choices):
         remarks.append(f"read as {plain(claim.tree)}")
@@ -72,7 +72,7 @@ def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
     )
 
 
-def _short_of_either(attempt: Attempt) -> tuple[Status, str]:
+def _short_of_either(attempt: Attempt, plain_attempt: Attempt) -> tuple[Status, str]:
     with suppress(Undecidable, Inconsistent), Allowance():
         failures = [
             _how_it_fared(each)
@@ -81,12 +81,11 @@ def _short_of_either(attempt: Attempt) -> tuple[Status, str]:
         ]
         if failures:
             status, reason = min(failures, key=lambda failure: failure[0] is Status.TESTED)
-            supposed = " and ".join(map(plain, attempt.supposed))
-            return (
-                (Status.UNDECIDED, f"{reason}, if {supposed}")
-                if supposed and status is Status.TESTED
-                else (status, reason)
-            )
+            if attempt.supposed and status is Status.TESTED:
+                reason += f", if {' and '.join(map(plain, attempt.supposed))}"
+                is_needed = plain_attempt.refutation or not plain_attempt.meaning
+                return Status.UNDECIDED if is_needed else status, reason
+            return status, reason
     return Status.UNDECIDED, attempt.obstacle or "no rule proves it"
 
 

@@ -1,9 +1,12 @@
 """Pages that are written to draw a wrong verdict. Each one's last step is the one that matters."""
 
+from pathlib import Path
+
 import pytest
 
 import symbolic_nll as nll
 
+RELEASED = Path(__file__).parent / "released"
 FALSE = {
     "an old result": r"Let $X \sim \text{Poisson}(a)$. Then $$E[X] = a$$"
     r" Let $X \sim \text{Exp}(a)$. Then $$E[X] = a$$",
@@ -112,3 +115,10 @@ def test_a_counterexample_that_words_could_explain_is_a_suspicion(write):
 def test_a_name_that_hides_the_variable_of_a_proportion_is_unfolded(write, power, holds):
     page = f"Let\n\n$$\nu = 3x\n$$\n\nThen\n\n$$\nu x \\propto {power}\n$$\n"
     assert (nll.check(write(page)).steps[-1].status in ("proved", "conditional")) == holds
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
+def test_a_handout_of_the_first_release_passes_a_strict_check(path):
+    steps = nll.check(path).steps
+    assert len(steps) > 5
+    assert all(step.passes for step in steps)

@@ -39,7 +39,7 @@ TURNS = _any(
     r"|(?:example|lemma|exercise|problem|question|case|part) \d"
     r"|(?:either|both) cases?\b|for (?:neg|pos)"
 )
-ANOTHER = _any(r"(?:an)?other\b(?! (?:side|words|hand))|alternative|instead|unbiased")
+ANOTHER = _any(r"(?<!each )(?:an)?other\b(?! (?:side|words|hand))|alternative|instead|unbiased")
 # Beside any word that is not plain narration, these may begin another case too.
 FRAMES = _any(r"for\b|with\b(?! respect)|negative|distribution|model")
 NAMES = re.compile(r"\b(?:is|are|be|becomes?|reads|equals|as|by|to|ha(?:s|ve))\W*$")
