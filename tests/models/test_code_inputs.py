@@ -1,6 +1,7 @@
 """What exported code does with its arguments, and when none is returned."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -48,6 +49,22 @@ def test_a_label_that_is_no_class_is_an_error(library, label, array):
     y, z = array(library, [label]), array(library, [[0.1, 0.2, 0.3]])
     with pytest.raises(ValueError, match="class from 0 to 2"):
         nll.derive("categorical", link="softmax").function(library)(y, z)
+
+
+@each_library
+@pytest.mark.parametrize("shape", [(3,), (1, 3), (2, 3), (3, 3), (3, 3, 3)])
+def test_one_hot_labels_are_not_read_as_class_numbers(library, shape, array):
+    y, z = array(library, np.zeros(shape) + np.eye(3)[1]), array(library, np.ones(shape))
+    loss = nll.derive("categorical", link="softmax").function(library, reduction="mean")
+    with pytest.raises(ValueError, match=re.escape(f"each example, in the shape {shape[:-1]}")):
+        loss(y, z)
+    assert float(loss(y.argmax(-1), z)) == pytest.approx(math.log(3))
+
+
+@pytest.mark.parametrize(("labels", "shape"), [([0, 1], (3,)), ([0, 1, 0], (1, 3))])
+def test_labels_may_share_one_row_of_scores(labels, shape):
+    loss = nll.derive("categorical", link="softmax").function()
+    assert loss(labels, np.ones(shape)) == pytest.approx([math.log(3)] * len(labels))
 
 
 def test_under_jit_a_label_that_is_no_class_gives_nan(array):

@@ -19,7 +19,7 @@ from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.tree import Symbol
 
 _RESERVED = re.compile(
-    "np|jnp|jax|torch|special|math|max|map|sum|range|float|isinstance|ValueError|shapes|wrong"
+    "np|jnp|jax|torch|special|math|max|map|len|sum|range|float|isinstance|ValueError|shapes|wrong"
 )
 # A column of one argument would otherwise be paired with each of a row of another.
 _SAME_EXAMPLES = """shapes = [{shapes}]
@@ -27,6 +27,12 @@ if math.prod(ARRAYS.broadcast_shapes(*shapes)) > max(map(math.prod, shapes)):
     raise ValueError(f"the examples in {names} differ in shape: {{shapes}}")"""
 _SIZE = """if {name}.shape[-{rank}:] != {sizes}:
     raise ValueError(f"{name} has the shape {{{name}.shape}}, which should end in {{{sizes}}}")"""
+# One-hot rows would otherwise be read as that many class numbers.
+_ONE_HOT = """if {y}.ndim > len({batch}) and {y}.shape[-1] == {vector}.shape[-1]:
+    raise ValueError(
+        f"{y} must hold one class number for each example, in the shape {{(*{batch},)}}, "
+        f"but has {{(*{y}.shape,)}}; for one-hot labels pass {y}.argmax(-1)"
+    )"""
 _CLASS = """wrong = (({y} < 0) | ({y} >= {vector}.shape[-1]) | ({y} % 1 != 0)).any()
 if {concrete}wrong:
     raise ValueError(f"{y} must be a class from 0 to {{{vector}.shape[-1] - 1}}")"""
@@ -117,13 +123,15 @@ def _guards(plan: Plan, library: str, printer: Printer) -> Iterator[str]:
             wanted = f"({', '.join(map(printer.text, sizes))}{',' * (len(sizes) == 1)})"
             yield _SIZE.format(name=name, rank=len(sizes), sizes=wanted)
     batched = {printer.text(s): len(plan.shapes.get(s, ())) for s in plan.arguments if s != WEIGHTS}
-    shapes = (f"{name}.shape" + f"[:-{rank}]" * bool(rank) for name, rank in batched.items())
+    shapes = [f"{name}.shape" + f"[:-{rank}]" * bool(rank) for name, rank in batched.items()]
+    y = printer.text(plan.arguments[0])
+    if plan.classes:
+        yield _ONE_HOT.format(y=y, vector=printer.text(plan.classes), batch=shapes[1])
     yield _SAME_EXAMPLES.format(shapes=", ".join(shapes), names=", ".join(batched))
     if plan.classes:
         # Under jax.jit no value is known yet, and such a label gives NaN.
         concrete = "not isinstance(wrong, jax.core.Tracer) and " * (library == "jax")
-        y, vector = printer.text(plan.arguments[0]), printer.text(plan.classes)
-        yield _CLASS.format(y=y, vector=vector, concrete=concrete)
+        yield _CLASS.format(y=y, vector=printer.text(plan.classes), concrete=concrete)
 
 
 def _function_name(problem: Problem, *, full: bool) -> str:
