@@ -134,9 +134,17 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
             raise DocumentError(f"{path}: larger than the limit of {limit:,} bytes")
         if not path.is_file():
             raise DocumentError(f"{path}: not an ordinary file")
-        return path.read_text("utf-8-sig")
+        text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise DocumentError(f"{path}:{line}: not UTF-8 text; save it as UTF-8") from None
+        raise _not_utf8(path, line) from None
     except OSError as error:
         raise DocumentError(f"{path}: {error.strerror}") from None
+    # UTF-16 without a byte order mark decodes, with a NUL beside each ASCII character.
+    if "\0" in text:
+        raise _not_utf8(path, text.count("\n", 0, text.index("\0")) + 1)
+    return text
+
+
+def _not_utf8(path: Path, line: int) -> DocumentError:
+    return DocumentError(f"{path}:{line}: not UTF-8 text; save it as UTF-8")
