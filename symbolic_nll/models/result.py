@@ -1,5 +1,6 @@
 """From a density to its checked loss."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -89,6 +90,7 @@ class Result:
         from symbolic_nll.models.export.code import source
 
         reduction = reduction or ("mean" if self.setting.mean else "sum")
+        self._warn_if_unpenalised(reduction)
         return source(self.problem, library, full=full, reduction=reduction)
 
     def function(
@@ -97,13 +99,25 @@ class Result:
         """That code, ready to call. By default it gives a value for each example."""
         from symbolic_nll.models.export.code import compiled
 
+        self._warn_if_unpenalised(reduction)
         return compiled(self.problem, library, full=full, reduction=reduction)
 
-    def values(self, point: Mapping[str, Any], *, full: bool = False) -> Any:
-        """The loss of each example in NumPy. `point` holds arrays by name, and may hold more."""
-        from symbolic_nll.models.export.code import identifier
+    def _warn_if_unpenalised(self, reduction: str) -> None:
+        if self.problem.prior and reduction == "none":
+            warnings.warn(
+                "the loss of each example leaves out the prior's penalty; "
+                'pass reduction="mean" or reduction="sum" to add it',
+                stacklevel=3,
+            )
 
-        function = self.function(full=full)
+    def values(self, point: Mapping[str, Any], *, full: bool = False) -> Any:
+        """The loss of each example in NumPy, without a prior's penalty.
+
+        `point` holds arrays by name, and may hold more.
+        """
+        from symbolic_nll.models.export.code import compiled, identifier
+
+        function = compiled(self.problem, "numpy", full=full, reduction="none")
         given = {identifier(name): value for name, value in point.items()}
         return function(*(given[name] for name in signature(function).parameters))
 

@@ -174,6 +174,14 @@ def test_a_prior_adds_its_penalty(reduction, expected):
     assert found == pytest.approx(expected)
 
 
+def test_a_prior_is_not_left_out_in_silence():
+    result = nll.derive("gaussian", prior="gaussian")
+    with pytest.warns(UserWarning, match="leaves out the prior's penalty"):
+        assert result.function()([1, 2], 0).tolist() == [1, 4]
+    with pytest.warns(UserWarning, match='reduction="mean"'):
+        assert "The prior's penalty is left out." in result.code(reduction="none")
+
+
 def test_names_that_python_has_a_use_for_are_changed():
     result = nll.derive(r"\frac{\lambda}{2} e^{-\lambda|y-\mu|}", assume=r"\lambda > 0")
     assert "def model_nll(y, mu, lambda_):" in result.code(full=True)

@@ -146,6 +146,8 @@ def _summary(problem: Problem, plan: Plan, *, full: bool, reduction: str) -> str
     text = text.replace("The sum", "The total")
     if PENALTY in plan.lines:
         text += " The prior's penalty on the weights is added."
+    elif problem.prior:
+        text += " The prior's penalty is left out."
     return text + " Classes count from 0, along the last axis." * bool(plan.classes)
 
 
