@@ -27,6 +27,21 @@ def beta(y, z, phi):
     return y ** (a - 1) * (1 - y) ** (b - 1) / mpmath.beta(a, b)
 
 
+def negative_binomial(y, z, r):
+    share = r / (r + exp(z))
+    return gamma(y + r) / (gamma(r) * gamma(y + 1)) * share**r * (1 - share) ** y
+
+
+def student_t(y, mu, nu, s):
+    shape = (1 + ((y - mu) / s) ** 2 / nu) ** (-(nu + 1) / 2)
+    return shape / (s * sqrt(nu) * mpmath.beta(nu / 2, 0.5))
+
+
+def beta_binomial(y, z, k):
+    a, b = sigmoid(z) * k, sigmoid(-z) * k
+    return mpmath.binomial(20, y) * mpmath.beta(y + a, 20 - y + b) / mpmath.beta(a, b)
+
+
 # The typed density, its options, the same in mpmath, and points in the order of the arguments.
 CASES = {
     "zero-inflated negative binomial": (
@@ -116,10 +131,7 @@ CASES = {
     "Student t": (
         "student_t",
         {},
-        lambda y, mu, nu, s: (
-            (1 + ((y - mu) / s) ** 2 / nu) ** (-(nu + 1) / 2)
-            / (s * sqrt(nu) * mpmath.beta(nu / 2, 0.5))
-        ),
+        student_t,
         [(1e20, 0, 3, 2), (-1e30, 0, 3, 1e-10), (0, 0, 3, 2), (2, 0, 1, 2)],
     ),
     "Cauchy over a sum of squares": (
@@ -211,6 +223,73 @@ CASES = {
         {"support": "circle"},
         lambda y, mu: (1 + mpmath.cos(y - mu)) / (2 * pi),
         [(3.140625, 0)],
+    ),
+    "Yule-Simon": (
+        "mu*B(y, mu + 1)",
+        {"assume": "mu > 0", "support": "positive-counts", "link": "log"},
+        lambda y, z: exp(z) * mpmath.beta(y, exp(z) + 1),
+        [(1, 18), (1, 34), (1, 40), (7, 100), (3, -100), (2, 2), (150, 2.25), (5, 9)],
+    ),
+    "beta-geometric": (
+        "B(mu + 1, y + b)/B(mu, b)",
+        {"assume": ["mu > 0", "b > 0"], "support": "counts", "link": "log"},
+        lambda y, z, b: mpmath.beta(exp(z) + 1, y + b) / mpmath.beta(exp(z), b),
+        [(0, 40, 2), (3, 18, 0.5), (3, -100, 2), (3, 1, 1e6), (2, 100, 3)],
+    ),
+    "negative binomial near Poisson": (
+        "negative_binomial",
+        {"link": "log"},
+        negative_binomial,
+        [(3, 1, 1e6), (0, 1, 1e6), (40, 4, 1e12), (3, 1, 1e-3), (0, 100, 2)],
+    ),
+    "Student t near Gaussian": ("student_t", {}, student_t, [(1, 0, 1e6, 1), (3, 0, 21, 2)]),
+    "slash": (
+        "(1 - exp(-(y - mu)**2/2))/(sqrt(2*pi)*(y - mu)**2)",
+        {},
+        lambda y, mu: mpmath.hyp1f1(1, 2, -((y - mu) ** 2) / 2) / (2 * sqrt(2 * pi)),
+        [(0, 0), (1e-7, 0), (0.4, 0), (-0.5, 0), (1e6, 0)],
+    ),
+    "a residual over its sinh": (
+        "2*(y - mu)/(pi**2*a**2*sinh((y - mu)/a))",
+        {"assume": "a > 0"},
+        lambda y, mu, a: 2 / (pi**2 * a * mpmath.sinc(1j * (y - mu) / a).real),
+        [(0, 0, 2), (0.05, 0, 2), (-300, 0, 2), (300, 0, 2)],
+    ),
+    "Fejér": (
+        "(1 - cos(y - mu))/(pi*(y - mu)**2)",
+        {},
+        lambda y, mu: mpmath.sinc((y - mu) / 2) ** 2 / (2 * pi),
+        [(0, 0), (0.19, 0), (-8, 0)],
+    ),
+    "discrete Weibull": (
+        "mu**(y**b) - mu**((y + 1)**b)",
+        {"assume": ["0 < mu < 1", "b > 0"], "support": "counts", "link": "sigmoid"},
+        lambda y, z, b: sigmoid(z) ** (y**b) - sigmoid(z) ** ((y + 1) ** b),
+        [(2, 88, 1.5), (0, 100, 0.5), (7, -100, 1.5), (1, 0, 0.5)],
+    ),
+    "zero-truncated negative binomial": (
+        "gamma(y + r)/(gamma(r)*y!)*(r/(r + mu))**r*(mu/(r + mu))**y/(1 - (r/(r + mu))**r)",
+        {"assume": ["mu > 0", "r > 0"], "support": "positive-counts", "link": "log"},
+        lambda y, z, r: negative_binomial(y, z, r) / (1 - negative_binomial(0, z, r)),
+        [(1, -100, 2), (3, 100, 0.5), (2, 0, 1e6)],
+    ),
+    "discretised logistic": (
+        "1/(1 + exp(-(y + 1/2 - mu)/a)) - 1/(1 + exp(-(y - 1/2 - mu)/a))",
+        {"assume": "a > 0"},
+        lambda y, mu, a: sigmoid((y + 0.5 - mu) / a) - sigmoid((y - 0.5 - mu) / a),
+        [(200, 0, 1), (-200, 0, 1), (0, 0, 1e4)],
+    ),
+    "beta-binomial": (
+        "binomial(20, y)*B(y + mu*k, 20 - y + (1 - mu)*k)/B(mu*k, (1 - mu)*k)",
+        {"assume": ["0 < mu < 1", "k > 0"], "support": r"y \in \{0,\dots,20\}", "link": "sigmoid"},
+        beta_binomial,
+        [(20, 40, 2), (0, -100, 2), (7, 100, 0.5), (7, 0.5, 1e6)],
+    ),
+    "Bernoulli with guessing": (
+        "(c + (1 - c)*mu)**y*(1 - c - (1 - c)*mu)**(1 - y)",
+        {"assume": ["0 < mu < 1", "0 < c < 1"], "support": "binary", "link": "sigmoid"},
+        lambda y, z, c: c + (1 - c) * sigmoid(z) if y else (1 - c) * sigmoid(-z),
+        [(0, 100, 0.25), (1, -100, 0.25), (1, 0, 0.25)],
     ),
 }
 

@@ -141,6 +141,21 @@ def test_code_that_fails_only_in_a_tail_is_not_returned(monkeypatch):
         nll.derive("bernoulli", link="probit").code()
 
 
+def test_log_gammas_that_cancel_far_out_are_not_returned(monkeypatch):
+    naive = "(SPECIAL.gammaln({0} + {1}) - SPECIAL.gammaln({0}) - {1}*ARRAYS.log({0}))"
+    monkeypatch.setitem(routines.ROUTINES, "gammarest", naive)
+    result = nll.derive("mu*B(y, mu + 1)", assume="mu > 0", support="positive-counts", link="log")
+    with pytest.raises(nll.Error, match="cannot be written safely"):
+        result.code()
+
+
+def test_code_without_the_limit_at_a_residual_of_zero_is_not_returned(monkeypatch):
+    monkeypatch.setitem(routines.ROUTINES, "logexprel", "ARRAYS.log(ARRAYS.expm1({0})/({0}))")
+    result = nll.derive("(1 - exp(-(y - mu)**2))/(2*sqrt(pi)*(y - mu)**2)")
+    with pytest.raises(nll.Error, match=r"at y = (\S+), μ = \1 the code gives nan"):
+        result.code()
+
+
 def test_a_point_beside_a_pole_does_not_count_against_the_code():
     loss = nll.derive("3/4*Max(0, 1 - (y - mu)**2)").function(full=True)
     assert loss([0.5, 2], 0).tolist() == [pytest.approx(-math.log(9 / 16)), math.inf]

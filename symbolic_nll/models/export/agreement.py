@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from symbolic_nll.errors import Error
 from symbolic_nll.models.checks.points import Point, admits
@@ -17,6 +18,7 @@ from symbolic_nll.syntax.plain import plain
 TOLERANCE = 1e-6
 _LARGEST = 1e150  # a larger loss may overflow on the way
 _ROUNDING = Fraction(1, 10**15)
+_APPROACH = [Fraction(side, 2**bits) for bits in (80, 60) for side in (1, -1)]
 
 
 def hold_against_kernel(function: Callable[..., Any], plan: Plan, problem: Problem) -> None:
@@ -25,7 +27,7 @@ def hold_against_kernel(function: Callable[..., Any], plan: Plan, problem: Probl
     known = (*family.known, *(problem.prior.family.conditions if problem.prior else ()))
     samples, compared = Samples(plan, family, known), False
     for point, arrays in samples:
-        exact = samples.exact(point, arrays)
+        exact = _value_or_limit(samples, point, arrays)
         allowed = TOLERANCE * max(1, abs(float(exact)))
         if not (abs(exact) < _LARGEST and exact.rad() < allowed / 10):
             continue
@@ -51,12 +53,21 @@ def hold_against_kernel(function: Callable[..., Any], plan: Plan, problem: Probl
         raise Error("no point was found at which the code for this loss could be checked")
 
 
+def _value_or_limit(samples: Samples, point: Point, arrays: Arrays) -> arb:
+    """Where y = μ or μ = 0 makes the formula 0/0, the value that it nears from both sides."""
+    exact, mu = samples.exact(point, arrays), samples.family.prediction
+    if exact.is_finite() or point.get(mu) not in (0, point.get(samples.family.label, 0)):
+        return exact
+    first, *others = (samples.exact(point | {mu: point[mu] + step}, arrays) for step in _APPROACH)
+    return first if all(abs(value - first) < TOLERANCE / 10 for value in others) else exact
+
+
 def _is_steady(samples: Samples, point: Point, arrays: Arrays, allowed: float) -> bool:
     """Whether the value survives the rounding of y - μ. Beside a pole no code can be held to it."""
     family = samples.family
     if family.support.discrete or not family.scalar:
         return True
-    y, exact = point[family.label], samples.exact(point, arrays)
+    y, exact = point[family.label], _value_or_limit(samples, point, arrays)
     step = _ROUNDING * max(abs(y), abs(point[family.prediction]) * family.is_additive)
-    beside = (samples.exact(point | {family.label: y + side * step}, arrays) for side in (1, -1))
-    return all(abs(value - exact) < allowed for value in beside)
+    beside = (point | {family.label: y + side * step} for side in (1, -1))
+    return all(abs(_value_or_limit(samples, p, arrays) - exact) < allowed for p in beside)

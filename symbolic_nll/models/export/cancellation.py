@@ -14,10 +14,12 @@ from symbolic_nll.syntax.tree import (
     Mul,
     Neg,
     Node,
+    Number,
     Relation,
     bindings,
     call,
     children,
+    multiply,
     rebuild,
     substitute,
     subtract,
@@ -33,6 +35,11 @@ _BY_CDF = {
 }
 
 
+def simplified(summands: list[Term]) -> list[Term]:
+    """Multiplied out, so that whatever cancels is gone."""
+    return collected((piece for term in summands for piece in expanded(term)), lambda _: True)
+
+
 def by_cdf(node: Node) -> Node:
     """With distribution functions, which keep their digits in the lower tail."""
     match node:
@@ -40,6 +47,8 @@ def by_cdf(node: Node) -> Node:
             return substitute(formula(_BY_CDF[name]), bindings("x", args))
         case Add() | Neg() | Mul():
             return rebuild(node, by_cdf)
+        case Div(top, Add((Number(1), Call("exp", (x,))) | (Call("exp", (x,)), Number(1)))):
+            return multiply([by_cdf(top), call("sigmoid", negated(x))])
         case Div(top, bottom):
             return Div(by_cdf(top), bottom)
     return node
@@ -55,19 +64,20 @@ def without_cancellation(node: Add) -> Node | None:
     for root in (f for term in terms(node) for f, p in term.powers if p == -1 and _is(f, "sqrt")):
         if top := _by_conjugate([term * Term.of(root) for term in terms(node)]):
             return Div(top, root)
-    if not _has_cdf(node):
+    if not _has_cdf(by_cdf(node)):
         return _by_cases(node)
     pieces = [piece for term in terms(by_cdf(node)) for piece in expanded(term, _has_cdf)]
     summands = collected(pieces, lambda _: True)
     if len(summands) < len(pieces):
         return total(summands)
-    return _with_a_pair_joined(summands)
+    # In 1 - c - (1 - c) F the pairs show only once the weight is multiplied out.
+    return _with_a_pair_joined(summands) or _with_a_pair_joined(simplified(summands))
 
 
 def _by_cases(node: Add) -> Node | None:
     """Exponentials of a max or a min may cancel exactly on one side of its kink."""
     exponents = [n for t in terms(node) if t.coefficient > 0 for n in walk(t.node) if _is(n, "exp")]
-    kinks = [n for n in walk(*exponents) if _is(n, "max", "min") and len(children(n)) == 2]
+    kinks = _kinks(*exponents)
     if not kinks or len(kinks) > _MAX_KINKS or all(t.coefficient > 0 for t in terms(node)):
         return None
 
@@ -78,6 +88,10 @@ def _by_cases(node: Add) -> Node | None:
     a, b = children(kinks[-1])
     first = Relation(">=" if _is(kinks[-1], "max") else "<=", a, b)
     return call("cases", taking(node, a), first, taking(node, b))
+
+
+def _kinks(*nodes: Node) -> list[Node]:
+    return [n for n in walk(*nodes) if _is(n, "max", "min") and len(children(n)) == 2]
 
 
 def _is(node: Node, *names: str) -> bool:
@@ -106,6 +120,9 @@ def _joined(first: Term, second: Term) -> Term | None:
             return first * Term.of(call(name, negated(x)))
         case 1, (Call("exp", (x,)), 1):
             return -first * Term.of(call("expm1", x))
+        case 1, (Call("exp", (a,)), 1), (Call("exp", (b,)), -1) if not _kinks(a, b):
+            gap = total(collected([Term.of(a), -Term.of(b)], lambda _: True))
+            return -first * Term.of(call("expm1", gap))
         case 1, (Call("tanh", (x,)), 2):
             return first * Term.of(call("cosh", x)) ** -2
         case 1 | -1 as side, (Call("cos", (x,)), 1):
@@ -113,8 +130,12 @@ def _joined(first: Term, second: Term) -> Term | None:
             return first * Term.of(TWO) * Term.of(half) ** 2
         case _ if slope := _arctangent(ratio * Term.of(Div(PI, TWO))):
             return first * Term.of(Div(TWO, PI)) * Term.of(call("angle", slope))
-        case 1, (Call(name, (a,)), 1), (Call(other, (b,)) as upper, -1) if (
-            name == other in _SYMMETRIC and not _is(a, "lesser")
+        case 1, (Call("sigmoid", (a,)), 1), (Call("sigmoid", (b,)), -1):
+            # σ(b) - σ(a) = σ(b) σ(-a) (1 - exp(a - b))
+            gap = total(simplified(terms(subtract(a, b))))
+            return -first * Term.of(call("sigmoid", negated(a))) * Term.of(call("expm1", gap))
+        case 1, (Call("normcdf" as name, (a,)), 1), (Call("normcdf", (b,)) as upper, -1) if not _is(
+            a, "lesser"
         ):
             # F(b) - F(a) = F(-a) - F(-b), so take the pair that lies in the lower tail.
             high, low = (call(name, call("lesser", p, Neg(q))) for p, q in ((b, a), (a, b)))

@@ -82,6 +82,9 @@ ROUTINES = {
     "normcdf": "SPECIAL.ndtr({})",
     "lognormcdf": "_log_ndtr({})",
     "lgamma": "SPECIAL.gammaln({})",
+    "gammarest": "_log_gamma_rest({}, {})",
+    "logsinc": "_log_sinc({})",
+    "logexprel": "_log_exprel({})",
     "logbesseli": "_log_bessel_i({}, {})",
     "logbesselk": "_log_bessel_k({}, {})",
     "zeta": "_zeta({0}, ARRAYS.ones_like({0}))",
@@ -153,6 +156,39 @@ def _log1mexp(x):
     far = x > 1
     small, large = ARRAYS.where(far, 1, x), ARRAYS.where(far, x, 1)
     return ARRAYS.where(far, ARRAYS.log1p(-ARRAYS.exp(-large)), ARRAYS.log(-ARRAYS.expm1(-small)))
+''',
+    "_log_exprel": '''
+def _log_exprel(x):
+    """log((exp(x) - 1)/x), by its series around 0."""
+    far = ARRAYS.abs(x) > 0.1
+    small, large = ARRAYS.where(far, 0, x), ARRAYS.where(far, ARRAYS.abs(x), 1)
+    series = small/2 + small**2*(1/24 - small**2*(1/2880 - small**2/181440))
+    tail = ARRAYS.where(x > 0, large, 0) + ARRAYS.log(-ARRAYS.expm1(-large)) - ARRAYS.log(large)
+    return ARRAYS.where(far, tail, series)
+''',
+    "_log_sinc": '''
+def _log_sinc(x):
+    """log |sin(x)/x|, by its series around 0."""
+    far = ARRAYS.abs(x) > 0.1
+    u, large = ARRAYS.where(far, 0, x)**2, ARRAYS.where(far, x, 1)
+    series = -u*(1/6 + u*(1/180 + u*(1/2835 + u/37800)))
+    return ARRAYS.where(far, ARRAYS.log(ARRAYS.abs(ARRAYS.sin(large)/large)), series)
+''',
+    "_log_gamma_rest": '''
+def _log_gamma_rest(a, d):
+    """lgamma(a + d) - lgamma(a) - d log a. For a large a these cancel, in Stirling's series."""
+    def stirling(t):
+        return t*(1/12 - t**2*(1/360 - t**2*(1/1260 - t**2*(1/1680 - t**2/1188))))
+
+    far = (a > 10) & (a + d > 10)
+    small, large, step = ARRAYS.where(far, 1, a), ARRAYS.where(far, a, 10), ARRAYS.where(far, d, 0)
+    near = SPECIAL.gammaln(small + (d - step)) - SPECIAL.gammaln(small) - d*ARRAYS.log(small)
+    u = step/large
+    slight = ARRAYS.abs(u) < 1e-3
+    v, w = ARRAYS.where(slight, u, 0), ARRAYS.where(slight, 1, u)
+    bend = ARRAYS.where(slight, -v*(1/2 - v*(1/3 - v*(1/4 - v/5))), ARRAYS.log1p(w)/w - 1)
+    ends = stirling(1/(large + step)) - stirling(1/large)
+    return ARRAYS.where(far, step*bend + (step - 1/2)*ARRAYS.log1p(u) + ends, near)
 ''',
     "_log_ndtr": '''
 def _log_ndtr(x):

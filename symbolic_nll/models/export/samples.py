@@ -11,19 +11,23 @@ import numpy as np
 from flint import arb
 
 from symbolic_nll.models.algebra.shapes import UNSTATED, is_identity, sizes_in
-from symbolic_nll.models.algebra.symbols import free_symbols
+from symbolic_nll.models.algebra.symbols import free_symbols, unfolded
 from symbolic_nll.models.checks.points import Point, admits, points
 from symbolic_nll.models.checks.scan import at_point, ends_at
 from symbolic_nll.models.export.arrays import lists_in, vector_of
 from symbolic_nll.models.export.plan import Plan
 from symbolic_nll.models.family import Family
 from symbolic_nll.proof.queries import enclosure
+from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     Bind,
+    Call,
     Node,
     Relation,
     Symbol,
     add,
+    bindings,
     call,
     multiply,
     number,
@@ -34,10 +38,13 @@ from symbolic_nll.syntax.tree import (
 Arrays = dict[Symbol, Any]
 
 _PARAMETER_POINTS = 8
-_FAR_PREDICTIONS = (-100, -40, 40, 100)
-_DISTANCES = (1e-4, 0.37, 1.3, 2.7, 45, 1e3, 1e6)
+_FAR_PREDICTIONS = (-100, -40, -18, 0, 18, 40, 100)
+_DISTANCES = (0, 1e-4, 0.37, 1.3, 2.7, 45, 1e3, 1e6)
 _TINY = (1e-12, 1e-40)  # distances from an end of the support at 0
 _LENGTH = 3  # of the label; any other size is 2
+# The kernel has no value of Γ far out. There the error of this series is below 10⁻³⁰.
+_STIRLING = "exp((x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - 1/(360*x**3))"
+_STIRLING_FROM = number(2 * 10**6)
 
 
 class Samples:
@@ -56,8 +63,9 @@ class Samples:
             if symbol not in (family.label, *sizes) and not self._is_of_array(symbol)
         ]
         scalars = [family.label, *self.numbers]
+        self._meant = _with_stirling(plan.meant)
         self._at: Callable[..., arb] | None = (
-            None if self.shapes else enclosure(plan.meant, scalars)
+            None if self.shapes else enclosure(self._meant, scalars)
         )
 
     def _is_of_array(self, symbol: Symbol) -> bool:
@@ -77,7 +85,7 @@ class Samples:
         if self._at:
             return self._at(*(point[symbol] for symbol in (self.family.label, *self.numbers)))
         first = int(ends_at(self.family, point)[0]) if self.plan.classes else 1
-        return enclosure(_written_out(at_point(self.plan.meant, point), arrays, first))()
+        return enclosure(_written_out(at_point(self._meant, point), arrays, first))()
 
     def _parameters(self) -> Iterator[Point]:
         mu = self.family.prediction
@@ -119,6 +127,16 @@ class Samples:
             return diagonal
         described = (c.left for c in self.known if isinstance(c, Relation) and c.op == "is")
         return 8 * diagonal + ((array + array.T) / 2 if symbol in described else array)
+
+
+def _with_stirling(node: Node) -> Node:
+    match node := rebuild(node, _with_stirling):
+        case Call("gamma", (x,)) if free_symbols(x):
+            series = substitute(formula(_STIRLING), bindings("x", [x]))
+            return call("cases", series, Relation(">", x, _STIRLING_FROM), node)
+        case Call(name) if name in FUNCTIONS and "gamma" in (FUNCTIONS[name].means or ""):
+            return _with_stirling(unfolded(node))
+    return node
 
 
 def _whole(node: Node) -> int:

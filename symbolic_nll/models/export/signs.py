@@ -1,11 +1,14 @@
-"""Strict signs of the parts of a formula, also of parts that the kernel has no words for."""
+"""Signs and sizes of the parts of a formula, also of parts that the kernel has no words for."""
 
 from collections.abc import Sequence
 from math import prod
 
-from symbolic_nll.models.algebra.terms import sign
+from symbolic_nll.models.algebra.symbols import free_symbols
+from symbolic_nll.models.algebra.terms import Term, sign
+from symbolic_nll.proof.queries import holds
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.tree import (
+    ZERO,
     Add,
     Bind,
     Call,
@@ -15,6 +18,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Number,
     Pow,
+    Relation,
     children,
     walk,
 )
@@ -31,6 +35,19 @@ _POSITIVE = (
     "angle",
     "plus",
 )
+_EXTREME = (
+    "gamma",
+    "besseli",
+    "besselk",
+    "exp",
+    "expm1",
+    "cosh",
+    "sinh",
+    "sigmoid",
+    "normcdf",
+    "erfc",
+    "det",
+)
 _LIKE_THEIR_ARGUMENT = ("sinh", "tanh", "erf", "expm1", "sqrt")
 
 
@@ -45,6 +62,9 @@ class Signs:
         if node not in self.found:
             self.found[node] = self._by_form(node) or self._by_kernel(node)
         return self.found[node]
+
+    def may_be_positive(self, node: Node) -> bool:
+        return not (_is_in_kernel(node) and holds(Relation("<=", node, ZERO), self.known))
 
     def _by_form(self, node: Node) -> int:
         match node:
@@ -65,5 +85,26 @@ class Signs:
         return 0
 
     def _by_kernel(self, node: Node) -> int:
-        names = {part.name for part in walk(node) if isinstance(part, Call)}
-        return sign(node, self.known) if names <= {*FUNCTIONS, "cases"} else 0
+        return sign(node, self.known) if _is_in_kernel(node) else 0
+
+
+def _is_in_kernel(node: Node) -> bool:
+    return {part.name for part in walk(node) if isinstance(part, Call)} <= {*FUNCTIONS, "cases"}
+
+
+def is_extreme(node: Node) -> bool:
+    """Whether ordinary arguments can make it overflow or underflow."""
+    match node:
+        case Call(name) if name in _EXTREME:
+            return bool(free_symbols(node)) or name == "gamma"
+        case Pow(_, power) if Term.of(power).powers or abs(Term.of(power).coefficient) > 2:
+            return bool(free_symbols(node))
+    return any(map(is_extreme, children(node)))
+
+
+def bare(node: Node) -> Node:
+    """Without its sign or its bars."""
+    match node:
+        case Call("abs", (inner,)) | Neg(inner):
+            return bare(inner)
+    return node

@@ -8,13 +8,23 @@ from fractions import Fraction
 from functools import reduce
 
 from symbolic_nll.models.algebra.symbols import free_symbols, unfolded
-from symbolic_nll.models.algebra.terms import Term, collected, is_log, negated, terms, total
+from symbolic_nll.models.algebra.terms import (
+    Term,
+    collected,
+    common,
+    expanded,
+    is_log,
+    negated,
+    terms,
+    total,
+)
 from symbolic_nll.models.export.arrays import entries
 from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
 from symbolic_nll.models.export.powers import SQUARE, Power, as_power, beside_a_power, root
+from symbolic_nll.models.export.ratios import Ratios, log_of
 from symbolic_nll.models.export.routines import ROUTINES
 from symbolic_nll.models.export.saturation import saturated
-from symbolic_nll.models.export.signs import Signs
+from symbolic_nll.models.export.signs import Signs, bare, is_extreme
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
@@ -35,7 +45,6 @@ from symbolic_nll.syntax.tree import (
     add,
     bindings,
     call,
-    children,
     multiply,
     number,
     rebuild,
@@ -46,7 +55,6 @@ from symbolic_nll.syntax.tree import (
 
 _BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
 _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
-_EXTREME = (*_BY_LOG, "exp", "expm1", "cosh", "sinh", "sigmoid", "normcdf", "erfc", "det")
 _NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
 _MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
@@ -80,20 +88,6 @@ def _in_routines(node: Node) -> Node:
     return node
 
 
-def _is_extreme(node: Node) -> bool:
-    """Whether ordinary arguments can make it overflow or underflow."""
-    match node:
-        case Call(name) if name in _EXTREME:
-            return bool(free_symbols(node)) or name == "gamma"
-        case Pow(_, power) if Term.of(power).powers or abs(Term.of(power).coefficient) > 2:
-            return bool(free_symbols(node))
-    return any(map(_is_extreme, children(node)))
-
-
-def _log(node: Node) -> Term:
-    return Term.of(call("log", node))
-
-
 def _near_zero(log: Callable[[Node], Node], t: Node) -> Node:
     """The log of a function that tends to exp(t) as t falls, so that far down it is t itself."""
     far = call("logepsilon", t)
@@ -103,6 +97,7 @@ def _near_zero(log: Callable[[Node], Node], t: Node) -> Node:
 class _Rewriter:
     def __init__(self, sign: Signs, label: Symbol, switches: Sequence[Node]) -> None:
         self.sign, self.label, self.switches = sign, label, switches
+        self.paired = Ratios(sign, label, self._opened)
 
     def value(self, node: Node) -> Node:
         match node:
@@ -114,6 +109,8 @@ class _Rewriter:
                 return multiply([self._sign_of(node, x), call("exp", self._irreducible(node))])
             case Add() if joined := without_cancellation(node):
                 return self.value(joined)
+            case Add() if (paired := self.paired(logs := self._in_logs(node))) is not logs:
+                return self._summed(paired)
             case Call("sqrt", (x,)) if split := beside_a_power(x, self.sign, self.label):
                 return self._root_of_sum(x, *split)
             case Pow(x, k) if not _is_whole(k) and beside_a_power(x, self.sign, self.label):
@@ -122,6 +119,18 @@ class _Rewriter:
                 term = Term.of(node)
                 return self._divided(term) or self._gathered(term) or self._product(node)
         return rebuild(node, self.value)
+
+    def _in_logs(self, node: Add) -> list[Term]:
+        """The terms of a sum, with each log opened."""
+        pieces = (p for t in terms(node) for p in expanded(t, lambda x: any(map(is_log, walk(x)))))
+        summands = []
+        for piece in pieces:
+            match piece.part(is_log).powers:
+                case ((Call(_, (inner,)), 1),):
+                    summands += [piece / log_of(inner) * each for each in self._opened(inner)]
+                case _:
+                    summands.append(piece)
+        return collected(summands, lambda _: True)
 
     def _sign_of(self, function: Call, x: Node) -> Node:
         if self.sign(x) > 0 or function.name == "besselk":
@@ -150,7 +159,7 @@ class _Rewriter:
 
     def _gathered(self, term: Term) -> Node | None:
         """a²/(b² c) is (a/(b √c))², where neither square can overflow by itself."""
-        if not (power := as_power(term)) or _is_extreme(power.weight.node):
+        if not (power := as_power(term)) or is_extreme(power.weight.node):
             return None
         base, weight = power.base, power.weight
         if power.exponent == SQUARE:
@@ -163,17 +172,17 @@ class _Rewriter:
     def _product(self, node: Node) -> Node:
         term = Term.of(node)
         logs = Term(powers=tuple((f, p) for f, p in term.powers if is_log(f) and p > 0))
-        extreme = (term / logs).part(lambda f: _is_extreme(f) and self.sign(f) > 0)
+        extreme = (term / logs).part(lambda f: is_extreme(f) and self.sign(f) > 0)
         match extreme.powers, term.part(is_log).powers:
             case ((Call("exp", (x,)), 1),), _ if (switch := term.part(self._may_be_off)).powers:
                 # A weight of 0 times an overflow is still 0.
                 exponent = call("cases", self.value(x), Relation("!=", switch.node, ZERO), ZERO)
                 return Mul((self.value((term / extreme).node), call("exp", exponent)))
             case () | ((Call() | Add() | Bind(), 1),), ((Call(_, (inner,)), 1),):
-                return self.log(inner, term / _log(inner))
+                return self.log(inner, term / log_of(inner))
             case () | ((Call() | Add() | Bind(), 1),), _:
                 return rebuild(node, self.value)
-            case ((Pow(base), 1),), _ if not _is_extreme(base):
+            case ((Pow(base), 1),), _ if not is_extreme(base):
                 return rebuild(node, self.value)
         # Infinity over infinity, or in the gradient 0 times infinity.
         return multiply([self.value((term / extreme).node), call("exp", self.log(extreme.node))])
@@ -187,7 +196,8 @@ class _Rewriter:
         return self._summed([weight * term for term in self._opened(node)])
 
     def _summed(self, opened: Sequence[Term]) -> Node:
-        return add(map(self._weighted, collected(opened, lambda _: True)))
+        paired = self.paired(collected(opened, lambda _: True))
+        return add(map(self._weighted, collected(paired, lambda _: True)))
 
     def _weighted(self, term: Term) -> Node:
         logs = [base for base, power in term.powers if is_log(base) and power == 1]
@@ -214,7 +224,7 @@ class _Rewriter:
 
     def _opened(self, node: Node) -> list[Term]:
         """The terms of log(node), with no product or power of extreme factors left in a log."""
-        inner = _bare(node)
+        inner = bare(node)
         barred = inner is not node
         match inner:
             case Call("exp", (exponent,)):
@@ -223,7 +233,7 @@ class _Rewriter:
                 whole = barred or Term.of(exponent).powers or _is_whole(exponent)
                 opened = self._opened(self._size(base) if whole else base)
                 return [Term.of(exponent) * term for term in opened]
-            case Call(name) if name in _UNFOLDED_IN_LOGS and _is_extreme(inner):
+            case Call(name) if name in _UNFOLDED_IN_LOGS and is_extreme(inner):
                 return self._opened(call("abs", unfolded(inner)) if barred else unfolded(inner))
             case Call("sigmoid"):
                 return self._opened(unfolded(inner))
@@ -231,10 +241,12 @@ class _Rewriter:
                 return self._opened(by_cdf(inner))
             case Add() if joined := without_cancellation(inner):
                 return self._opened(call("abs", joined) if barred else joined)
+            case Div(top, bottom) if top == ONE:
+                return [-term for term in self._opened(self._size(bottom) if barred else bottom)]
         term = Term.of(inner)
         apart = Term(powers=tuple((f, p) for f, p in term.powers if abs(p) > 1 or _is_apart(f)))
         if not apart.powers or isinstance(inner, Add) or term == Term(powers=((inner, 1),)):
-            return [] if node == ONE else [_log(node)]
+            return [] if node == ONE else [log_of(node)]
         logs = (
             Term(Fraction(power)) * each
             for factor, power in apart.powers
@@ -246,8 +258,8 @@ class _Rewriter:
 
     def _irreducible(self, node: Node) -> Node:
         """The log of what does not fall into factors. Signs and bars make no difference to most."""
-        match inner := _bare(node):
-            case Call("gamma", (x,)) if _is_extreme(x) and self.sign(x) > 0:
+        match inner := bare(node):
+            case Call("gamma", (x,)) if is_extreme(x) and self.sign(x) > 0:
                 # An argument that underflows would land on the pole.
                 return subtract(call("lgamma", Add((self.value(x), ONE))), self.log(x))
             case Call("gamma", (x,)):
@@ -262,7 +274,7 @@ class _Rewriter:
                 return call("cases", *logs)
             case Bind("prod", index, domain, body):
                 return Bind("sum", index, domain, self.log(self._size(body)))
-            case Bind("sum", index, domain, body) if _is_extreme(body) and self.sign(body) > 0:
+            case Bind("sum", index, domain, body) if is_extreme(body) and self.sign(body) > 0:
                 return Bind("logsumexp", index, domain, self.log(body))
             case Call("expm1", (x,)):
                 return self._log_difference([Term.of(x)], [], ordered=False)
@@ -275,7 +287,7 @@ class _Rewriter:
     def _log_of_log(self, node: Add) -> Node | None:
         """log |log(1 + u)| for a u that may underflow."""
         small = total(collected([*terms(node), -Term()], lambda _: True))
-        if len(terms(small)) != 1 or not _is_extreme(small) or not self.sign(small):
+        if len(terms(small)) != 1 or not is_extreme(small) or not self.sign(small):
             return None
         if self.sign(small) > 0:
             return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), self.log(small))
@@ -287,7 +299,13 @@ class _Rewriter:
         def log(inner: Node) -> Node:
             return call("log", call("abs", inner) if barred else inner)
 
-        parts = [term.part(lambda f: _is_extreme(f) and self.sign(f) > 0) for term in summands]
+        def is_scale(factor: Node) -> bool:
+            return is_extreme(factor) and self.sign(factor) > 0
+
+        if any(term.part(is_scale).powers for term in summands):
+            # Weights of either sign, as in n - y, cancel exactly before they are scaled.
+            summands = collected(summands, is_scale)
+        parts = [term.part(is_scale) for term in summands]
         plain = not any(part.powers for part in parts)
         if plain and (split := beside_a_power(total(summands), self.sign, self.label)):
             rest, power = split
@@ -334,13 +352,16 @@ class _Rewriter:
 
     def _log_difference(self, a: list[Term], b: list[Term], *, ordered: bool) -> Node:
         """log |exp(a) - exp(b)|. `ordered` says that a is the larger."""
-        gap = total(collected([*a, *(-term for term in b)], lambda _: True))
+        apart = self.paired(collected([*a, *(-term for term in b)], lambda _: True))
+        # A log that every term holds may underflow, and is then needed as a factor.
+        shared = common(apart).part(lambda f: is_log(f) and is_extreme(f))
+        gap = total(collected(apart, is_log if shared.powers else lambda _: True))
         side = 1 if ordered else self.sign(gap)
         first, second = self._summed(a), self._summed(b)
         larger = {1: first, -1: second, 0: call("max", first, second)}[side]
         size = {1: gap, -1: negated(gap), 0: call("abs", gap)}[side]
         nested = len(terms(gap)) > 1 and any(map(is_log, walk(gap)))
-        if not nested and all(_is_extreme(term.node) for term in terms(gap)):
+        if not nested and all(is_extreme(term.node) for term in terms(gap)):
             share = _near_zero(lambda t: call("log1mexp", call("exp", t)), self.log(size))
             return add([larger, share])
         return add([larger, call("log1mexp", self.value(size))])
@@ -367,11 +388,4 @@ def _scaled(weight: Node, factor: Node) -> Node:
 
 def _is_apart(factor: Node) -> bool:
     """Whether it has a log of its own, beside the one that plain factors share."""
-    return _is_extreme(factor) or isinstance(factor, Bind)
-
-
-def _bare(node: Node) -> Node:
-    match node:
-        case Call("abs", (inner,)) | Neg(inner):
-            return _bare(inner)
-    return node
+    return is_extreme(factor) or isinstance(factor, Bind)
