@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from symbolic_nll.errors import Error
+from symbolic_nll.errors import AssumptionError, Error
 from symbolic_nll.models.algebra.conditions import plainest
 from symbolic_nll.models.algebra.shapes import UNSTATED, Shapes, is_identity, shapes_of
 from symbolic_nll.models.algebra.symbols import free_symbols, is_use, mentions, named, renamed
@@ -16,6 +16,7 @@ from symbolic_nll.proof.claims import Formula
 from symbolic_nll.syntax.names import without_bold
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     ZERO,
     Apply,
@@ -60,7 +61,7 @@ class Family:
     @property
     def parameters(self) -> tuple[Symbol, ...]:
         symbols = free_symbols(self.formula, *self.support.conditions)
-        others = (s for s in symbols if s != self.label and not is_use(s, self.prediction))
+        others = (s for s in symbols if not (is_use(s, self.label) or is_use(s, self.prediction)))
         return tuple(s for s in others if not (is_identity(s) and s in self.shapes))
 
     @property
@@ -229,6 +230,13 @@ def _check_roles(tree: Node, conditions: list[Node], label: Symbol, prediction: 
             raise Error(f"`{plain(condition)}` is not a condition")
     if label == prediction:
         raise Error(f"{plain(label)} cannot be both the label and the prediction")
+    entry = next((s for s in walk(tree) if is_use(s, label) and s != label), None)
+    if entry and label not in shapes_of(label, conditions):
+        raise AssumptionError(
+            f"{plain(entry)} is an entry of the label, which is not said to be a vector; "
+            rf'add --assume "{latex(label)} \in \mathbb R^d" with its length for d, '
+            "or for one-hot labels use the model `categorical` with class numbers"
+        )
     whole = Call("tuple", (tree, *(c for c in conditions if mentions(c, label))))
     for role, symbol in (("label", label), ("prediction", prediction)):
         if not mentions(whole, symbol):

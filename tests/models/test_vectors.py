@@ -105,3 +105,33 @@ def test_a_sum_over_components_runs_along_the_last_axis():
     expected = -special.logsumexp(stats.norm(mu, sigma).logpdf(y[:, None]), -1, w)
     found = nll.derive(density, assume=assume).function(full=True)(y, mu, w, sigma)
     assert found == pytest.approx(expected)
+
+
+DIAGONAL = r"\prod_{j=1}^d \frac{1}{\sqrt{2\pi} s_j} \exp(-(y_j - \mu_j)^2/(2 s_j^2))"
+BY_ENTRIES = [r"y \in \mathbb R^d", r"\mu \in \mathbb R^d"]
+
+
+def test_entries_without_a_sign_get_a_hint_that_works():
+    with pytest.raises(nll.AssumptionError, match='add --assume "s_j > 0"'):
+        nll.derive(DIAGONAL, assume=[*BY_ENTRIES, "s > 0"])
+    loss = nll.derive(DIAGONAL, assume=[*BY_ENTRIES, "s_j > 0"]).function(full=True)
+    assert loss([1, -1], [0, 0], [1, 2]) == pytest.approx(np.log(4 * np.pi) + 5 / 8)
+
+
+def test_a_product_over_entries_is_checked_in_one_dimension():
+    with pytest.raises(nll.NotADensityError, match="in one dimension"):
+        nll.derive(DIAGONAL.replace("2 s_j^2", "s_j^2"), assume=[*BY_ENTRIES, "s_j > 0"])
+
+
+def test_a_label_with_entries_must_be_declared_a_vector():
+    with pytest.raises(nll.AssumptionError, match=r"y_k is an entry of the label.*categorical"):
+        nll.derive(r"\prod_{k=1}^K \mu_k^{y_k}")
+
+
+@pytest.mark.parametrize(
+    ("assume", "evidence"), [([], "it is negative at"), (["w_k > 0", "s_k > 0"], "its mass is")]
+)
+def test_a_refusal_lists_no_bounds_that_were_only_tried(assume, evidence):
+    with pytest.raises(nll.NotADensityError, match=evidence) as refusal:
+        nll.derive(r"\sum_{k=1}^K w_k \mathcal N(y; \mu_k, s_k^2)", assume=assume)
+    assert "K <" not in str(refusal.value)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from symbolic_nll.errors import AssumptionError, NotADensityError
 from symbolic_nll.models.algebra.conditions import asked_for, is_endless, unmet
 from symbolic_nll.models.algebra.logarithm import without_walls
-from symbolic_nll.models.algebra.symbols import free_symbols, mentions
+from symbolic_nll.models.algebra.symbols import free_symbols, is_use, mentions
 from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.checks.estimates import mass_is_steady, peaks, wrong_mass
 from symbolic_nll.models.checks.scan import at_point, divergence, negative_point, written
@@ -17,7 +17,7 @@ from symbolic_nll.proof.judgement import decide
 from symbolic_nll.proof.queries import closed_form, enclosure, holds
 from symbolic_nll.proof.verdict import Counterexample, Status, Verdict, undecided
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ONE, ZERO, Node, Relation
+from symbolic_nll.syntax.tree import ONE, ZERO, Bind, Node, Relation, walk
 
 
 class _Unsettled(Exception):
@@ -45,9 +45,12 @@ def checked(family: Family) -> tuple[Verdict, Verdict]:
 
 def _remedy(family: Family, bounds: Sequence[tuple[str, Node]]) -> list[Node]:
     """The fewest such bounds, on symbols that have no condition yet, that make it a density."""
-    bounded = free_symbols(*family.conditions)
-    free = [s for s in (*family.parameters, family.prediction) if s not in bounded]
-    free = free[:-1] if family.is_additive and family.prediction in free else free
+    mu, binders = family.prediction, (n for n in walk(family.formula) if isinstance(n, Bind))
+    sizes = free_symbols(*(end for n in binders if n.kind != "int" for end in n.domain))
+    bounded = (*free_symbols(*family.conditions), *sizes)
+    uses = [s for s in free_symbols(family.formula) if is_use(s, mu)] or [mu]
+    free = [s for s in (*family.parameters, *uses) if s not in bounded]
+    free = free[:-1] if family.is_additive and mu in free else free
     kept: list[Node] = [Relation(op, symbol, end) for symbol in free for op, end in bounds]
     if not kept or not _is_density(family, kept):
         return []
@@ -58,9 +61,10 @@ def _remedy(family: Family, bounds: Sequence[tuple[str, Node]]) -> list[Node]:
 
 
 def _is_density(family: Family, extra: Sequence[Node]) -> bool:
-    with suppress(NotADensityError, _Unsettled):
-        _, mass = _verdicts(replace(family, conditions=(*family.conditions, *extra)))
-        return mass.status in (Status.PROVED, Status.TESTED)
+    """As far as can be checked. Trial bounds may contradict the conditions, and then it is not."""
+    with suppress(NotADensityError, AssumptionError, _Unsettled):
+        sign, mass = _verdicts(replace(family, conditions=(*family.conditions, *extra)))
+        return (sign if family.over_vectors else mass).status in (Status.PROVED, Status.TESTED)
     return False
 
 
