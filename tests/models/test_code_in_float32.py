@@ -261,6 +261,27 @@ CASES = {
         lambda y, mu: mpmath.sinc((y - mu) / 2) ** 2 / (2 * pi),
         [(0, 0), (0.19, 0), (-8, 0)],
     ),
+    "variance-gamma": (
+        "abs(y - mu)**a*besselk(a, abs(y - mu))/(2**a*sqrt(pi)*gamma(a + 1/2))",
+        {"assume": "a > 0"},
+        lambda y, mu, a: (
+            (abs(y - mu) ** a * besselk(a, abs(y - mu)) if y != mu else 2 ** (a - 1) * gamma(a))
+            / (2**a * sqrt(pi) * gamma(a + 0.5))
+        ),
+        [(0, 0, 1.5), (0.5, 0, 1.5), (-40, 0, 0.25)],
+    ),
+    "predicted degrees of freedom": (
+        "gamma((mu + 1)/2)/(gamma(mu/2)*sqrt(pi*mu))*(1 + y**2/mu)**(-(mu + 1)/2)",
+        {"assume": "mu > 0", "link": "log"},
+        lambda y, z: student_t(y, 0, exp(z), 1),
+        [(0.5, 40), (2, 18), (2, 0), (0, 3), (1e-3, -100)],
+    ),
+    "predicted dispersion": (
+        "gamma(y + mu)/(gamma(mu)*y!)*(mu/(mu + a))**mu*(a/(mu + a))**y",
+        {**POSITIVE, "support": "counts", "link": "log"},
+        lambda y, z, a: negative_binomial(y, mpmath.log(a), exp(z)),
+        [(0, 40, 2), (3, 18, 2), (3, 0, 2), (3, -100, 2)],
+    ),
     "discrete Weibull": (
         "mu**(y**b) - mu**((y + 1)**b)",
         {"assume": ["0 < mu < 1", "b > 0"], "support": "counts", "link": "sigmoid"},

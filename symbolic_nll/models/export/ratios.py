@@ -4,16 +4,30 @@ Each rule takes the terms of a sum and gives an equal sum, or None where it find
 """
 
 from collections.abc import Callable, Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
 from symbolic_nll.models.algebra.terms import Term, collected, is_log, terms, total
 from symbolic_nll.models.export.cancellation import simplified
 from symbolic_nll.models.export.signs import Signs, bare, is_extreme
-from symbolic_nll.syntax.tree import ONE, Add, Call, Node, Symbol, call, number
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Node,
+    Relation,
+    Symbol,
+    bindings,
+    call,
+    number,
+    substitute,
+)
 
 Opener = Callable[[Node], list[Term]]
-_LOG_OVER_ARGUMENT = {"expm1": "logexprel", "sin": "logsinc"}  # log |f(x)/x|
+_BESSEL_LIMIT = "log(gamma(x)) + (x - 1)*log(2)"  # of log(t**x K_x(t)) as t falls to 0
 
 
 def log_of(node: Node) -> Term:
@@ -28,7 +42,7 @@ class Ratios:
 
     def __call__(self, summands: list[Term]) -> list[Term]:
         """The same list if nothing pairs up."""
-        for rule in (self._gammas, self._sums, self._zeros):
+        for rule in (self._gammas, self._sums, self._exponentials, self._zeros):
             while joined := rule(summands):
                 summands = joined
         return summands
@@ -86,17 +100,47 @@ class Ratios:
                     return joined
         return None
 
-    def _zeros(self, summands: list[Term]) -> list[Term] | None:
-        """log |f(x)| - log |x| has a limit where f has a simple zero at 0."""
+    def _exponentials(self, summands: list[Term]) -> list[Term] | None:
+        """The same for a = exp(x), whose log is x, where w grows as fast as a."""
         for term, weight, whole in _logs(summands):
-            if isinstance(f := bare(whole), Call) and f.name in _LOG_OVER_ARGUMENT:
-                x, rest = Term.of(f.args[0]), Call(_LOG_OVER_ARGUMENT[f.name], f.args)
+            for a, w in product(terms(whole), simplified([weight])):
+                match a.node:
+                    case Call("exp", (x,)) if is_extreme(w.node) and isinstance(whole, Add):
+                        rest = total(each for each in terms(whole) if each != a)
+                        others = [each for each in summands if each is not term]
+                        kept = collected([*others, w * Term.of(x)], lambda _: True)
+                        if len(kept) < len(others) and self.sign(rest) > 0:
+                            ratio = Add((ONE, (Term.of(rest) / a).node))
+                            left = (each * log_of(whole) for each in simplified([weight, -w]))
+                            return [*kept, *left, w * log_of(ratio)]
+        return None
+
+    def _zeros(self, summands: list[Term]) -> list[Term] | None:
+        """log |f(x)| - k log |x| has a limit at 0 where f goes like the kth power."""
+        for term, weight, whole in _logs(summands):
+            if found := self._over_a_power(bare(whole)):
+                x, k, rest = found
                 logs = self.opened(number(abs(x.coefficient)))
                 for factor, power in x.powers:
-                    size = factor if self.sign(factor) > 0 else call("abs", factor)
+                    size = factor if self.sign(factor) > 0 else call("abs", bare(factor))
                     logs += [Term.of(number(power)) * each for each in self.opened(size)]
-                if joined := _replaced(summands, term, weight, logs, rest):
+                if joined := _replaced(summands, term, weight, [k * log for log in logs], rest):
                     return joined
+        return None
+
+    def _over_a_power(self, node: Node) -> tuple[Term, Term, Node] | None:
+        """x, k and log |f(x)/x**k|."""
+        match node:
+            case Call("expm1", (x,)):
+                return Term.of(x), Term(), call("logexprel", x)
+            case Call("sin", (x,)):
+                return Term.of(x), Term(), call("logsinc", x)
+            case Call("besselk", (order, x)) if not self.sign(x):
+                beside = Add((call("xlogy", order, x), call("logbesselk", order, x)))
+                limit = substitute(formula(_BESSEL_LIMIT), bindings("x", [order]))
+                limit = call("cases", limit, Relation(">", order, ZERO), INFINITY)
+                rest = call("cases", limit, Relation("=", x, ZERO), beside)
+                return Term.of(x), -Term.of(order), rest
         return None
 
 

@@ -220,7 +220,7 @@ class _Rewriter:
         return multiply([self.value(weight.node), log])
 
     def _size(self, node: Node) -> Node:
-        return {1: node, -1: negated(node), 0: call("abs", node)}[self.sign(node)]
+        return {1: node, -1: negated(node), 0: call("abs", bare(node))}[self.sign(node)]
 
     def _opened(self, node: Node) -> list[Term]:
         """The terms of log(node), with no product or power of extreme factors left in a log."""
@@ -348,7 +348,16 @@ class _Rewriter:
             multiply([weight, call("exp", subtract(size, top))])
             for weight, size in zip(weights, sizes, strict=True)
         )
-        return Add((top, log(add(scaled))))
+        whole = Add((top, log(add(scaled))))
+        if Term() not in summands or barred:
+            return whole
+        # Where 1 is the largest, the others keep their digits only in log1p.
+        others = (
+            multiply([weight, call("exp", size)])
+            for term, weight, size in zip(summands, weights, sizes, strict=True)
+            if term != Term()
+        )
+        return call("cases", call("log1p", add(others)), Relation("<=", top, ZERO), whole)
 
     def _log_difference(self, a: list[Term], b: list[Term], *, ordered: bool) -> Node:
         """log |exp(a) - exp(b)|. `ordered` says that a is the larger."""
