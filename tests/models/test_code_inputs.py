@@ -149,6 +149,12 @@ def test_log_gammas_that_cancel_far_out_are_not_returned(monkeypatch):
         result.code()
 
 
+def test_terms_that_cancel_only_at_a_narrow_peak_are_not_returned():
+    density = "mu**mu*y**(mu - 1)*exp(-mu*y)/gamma(mu)"
+    with pytest.raises(nll.Error, match=r"cannot be written safely: at y = 1\.0, z = "):
+        nll.derive(density, assume="mu > 0", support="positive", link="log").code()
+
+
 def test_code_without_the_limit_at_a_residual_of_zero_is_not_returned(monkeypatch):
     monkeypatch.setitem(routines.ROUTINES, "logexprel", "ARRAYS.log(ARRAYS.expm1({0})/({0}))")
     result = nll.derive("(1 - exp(-(y - mu)**2))/(2*sqrt(pi)*(y - mu)**2)")

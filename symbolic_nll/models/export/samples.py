@@ -39,7 +39,8 @@ Arrays = dict[Symbol, Any]
 
 _PARAMETER_POINTS = 8
 _FAR_PREDICTIONS = (-100, -40, -18, 0, 18, 40, 100)
-_DISTANCES = (0, 1e-4, 0.37, 1.3, 2.7, 45, 1e3, 1e6)
+# A density that narrows as the prediction grows tends to peak at 0, 1/2 or 1, where terms cancel.
+_DISTANCES = (0, 1e-4, 0.37, 0.5, 1, 1.3, 2.7, 45, 1e3, 1e6)
 _TINY = (1e-12, 1e-40)  # distances from an end of the support at 0
 _LENGTH = 3  # of the label; any other size is 2
 # The kernel has no value of Γ far out. There the error of this series is below 10⁻³⁰.
