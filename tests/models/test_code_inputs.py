@@ -1,6 +1,7 @@
 """What exported code does with its arguments, and when none is returned."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -48,6 +49,22 @@ def test_a_label_that_is_no_class_is_an_error(library, label, array):
     y, z = array(library, [label]), array(library, [[0.1, 0.2, 0.3]])
     with pytest.raises(ValueError, match="class from 0 to 2"):
         nll.derive("categorical", link="softmax").function(library)(y, z)
+
+
+@each_library
+@pytest.mark.parametrize("shape", [(3,), (1, 3), (2, 3), (3, 3), (3, 3, 3)])
+def test_one_hot_labels_are_not_read_as_class_numbers(library, shape, array):
+    y, z = array(library, np.zeros(shape) + np.eye(3)[1]), array(library, np.ones(shape))
+    loss = nll.derive("categorical", link="softmax").function(library, reduction="mean")
+    with pytest.raises(ValueError, match=re.escape(f"each example, in the shape {shape[:-1]}")):
+        loss(y, z)
+    assert float(loss(y.argmax(-1), z)) == pytest.approx(math.log(3))
+
+
+@pytest.mark.parametrize(("labels", "shape"), [([0, 1], (3,)), ([0, 1, 0], (1, 3))])
+def test_labels_may_share_one_row_of_scores(labels, shape):
+    loss = nll.derive("categorical", link="softmax").function()
+    assert loss(labels, np.ones(shape)) == pytest.approx([math.log(3)] * len(labels))
 
 
 def test_under_jit_a_label_that_is_no_class_gives_nan(array):
@@ -122,6 +139,27 @@ def test_code_that_fails_only_in_a_tail_is_not_returned(monkeypatch):
     monkeypatch.setitem(spellings, "lognormcdf", "np.log(special.ndtr({}))")
     with pytest.raises(nll.Error, match="cannot be written safely"):
         nll.derive("bernoulli", link="probit").code()
+
+
+def test_log_gammas_that_cancel_far_out_are_not_returned(monkeypatch):
+    naive = "(SPECIAL.gammaln({0} + {1}) - SPECIAL.gammaln({0}) - {1}*ARRAYS.log({0}))"
+    monkeypatch.setitem(routines.ROUTINES, "gammarest", naive)
+    result = nll.derive("mu*B(y, mu + 1)", assume="mu > 0", support="positive-counts", link="log")
+    with pytest.raises(nll.Error, match="cannot be written safely"):
+        result.code()
+
+
+def test_terms_that_cancel_only_at_a_narrow_peak_are_not_returned():
+    density = "mu**mu*y**(mu - 1)*exp(-mu*y)/gamma(mu)"
+    with pytest.raises(nll.Error, match=r"cannot be written safely: at y = 1\.0, z = "):
+        nll.derive(density, assume="mu > 0", support="positive", link="log").code()
+
+
+def test_code_without_the_limit_at_a_residual_of_zero_is_not_returned(monkeypatch):
+    monkeypatch.setitem(routines.ROUTINES, "logexprel", "ARRAYS.log(ARRAYS.expm1({0})/({0}))")
+    result = nll.derive("(1 - exp(-(y - mu)**2))/(2*sqrt(pi)*(y - mu)**2)")
+    with pytest.raises(nll.Error, match=r"at y = (\S+), μ = \1 the code gives nan"):
+        result.code()
 
 
 def test_a_point_beside_a_pole_does_not_count_against_the_code():
