@@ -33,6 +33,7 @@ from symbolic_nll.syntax.tree import (
     subjects,
     walk,
 )
+from symbolic_nll.terms.work import Undecidable
 
 _INCREMENTS = (Symbol(r"\Delta"), Symbol(r"\delta"), Symbol("d"))
 _ARBITRARY = {*"fghpqruvwFGJL", "ell"}
@@ -91,6 +92,9 @@ def note_undefined(
         marked = re.match(r"\\(?:bar|dot)\{(.*)\}", name)
         if marked and stem(marked[1]) in map(stem, names):
             margin.unknown(f"{readable(name)} may be a mean, a conjugate or a slope; define it")
+    for law in (n for n in walk(goal) if isinstance(n, Apply) and n.separators == ","):
+        if letter_of(law.function.name) == "N":
+            raise Undecidable(f"{plain(law)} may be a distribution, and not a number")
     written = [side for link in children(goal) for side in children(link)]
     told = {head_of(name).name for fact in facts for name in operands(fact.body)}
     sides = [{head_of(name).name for name in operands(side)} for side in written]

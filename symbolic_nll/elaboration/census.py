@@ -9,7 +9,7 @@ from functools import cached_property
 
 from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
-from symbolic_nll.syntax.names import GREEK, is_bold
+from symbolic_nll.syntax.names import GREEK, is_bold, without_bold
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     EULER,
@@ -164,6 +164,10 @@ class Census:
 
     def _is_label(self, symbol: Symbol, script: Node) -> bool:
         """Whether a script is part of the name, as in y_true and σ_X, and is no index."""
+        if "softmax" in self.calls and symbol.name in map(without_bold, self.whole_names):
+            return False  # an entry of the scores
+        if symbol.name == r"\delta" and len(symbol.sub) == 2 and is_plain(script):
+            return False  # Kronecker's
         if isinstance(script, Number):
             whole = self.has_arrays or any(map(is_bold, self.values))
             whole = whole and any(is_plain(n) and stem(n.name) == symbol.name for n in self.nodes)
@@ -194,6 +198,10 @@ class Census:
         )
         return bool(self.taken) or any(heads) or any(labelled)
 
+    @cached_property
+    def whole_names(self) -> set[str]:
+        return {node.name for node in self.nodes if is_plain(node)}
+
     def indices(self, symbol: Symbol) -> list[Node]:
         return [s for s in symbol.sub + symbol.sup if not self._is_label(symbol, s)]
 
@@ -202,9 +210,9 @@ class Census:
         match node:
             case Symbol(name, (), ()):
                 return Symbol(f"{{{name}}}") if name in self.taken else node
-            case Symbol(name, (Number(n),), ()) if n in range(11, 100) and self._is_table(name):
+            case Symbol(name, (Number(n),), ()) if n in range(11, 100) and self.is_table(name):
                 return self.folded(Symbol(name, (*map(number, divmod(int(n), 10)),)))
-            case Symbol(name, (Mul((Number(), Symbol()) as pair),), ()) if self._is_table(name):
+            case Symbol(name, (Mul((Number(), Symbol()) as pair),), ()) if self.is_table(name):
                 return self.folded(Symbol(name, pair))
             case Symbol(name) if name in _SIZED and (self.has_arrays or name != "I"):
                 return node
@@ -225,8 +233,8 @@ class Census:
                 return Relation("is", self.folded(left), word)
         return rebuild(node, self.folded)
 
-    def _is_table(self, name: str) -> bool:
-        whole = self.has_arrays and is_capital(name) and Symbol(name) in self.nodes
+    def is_table(self, name: str) -> bool:
+        whole = self.has_arrays and is_capital(name) and name in self.whole_names
         return whole or any(s.name == name and len(s.sub) == 2 for s in self.scripted)
 
     def _with_labels(self, symbol: Symbol, is_label: Callable[[Node], bool]) -> Symbol:

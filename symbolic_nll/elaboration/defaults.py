@@ -54,6 +54,11 @@ def integers_and_bounds(
         ):
             indices = (script for script in scripts_of(count) if is_plain(script))
             added.append(Statement(Relation(">=", count, least), (*indices,)))
+    for node in walk(goal):
+        if isinstance(node, Bind) and node.kind in ("sum", "prod") and len(node.domain) == 2:
+            first, last = map(free_names, node.domain)
+            if first and last - first - {INFINITY.name} and (first | last) <= free_names(goal):
+                margin.custom(Relation("<=", *node.domain))  # it is not meant to be empty
     spans = _spans(nodes, facts, census)
     free = free_names(goal) - {count.name for count in counts}
     places = [

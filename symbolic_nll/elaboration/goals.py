@@ -42,6 +42,8 @@ def prepared(link: Node, statements: Sequence[Statement], margin: Margin) -> Nod
     """With the variable of ∝ named, and an antiderivative turned into a derivative."""
     if not isinstance(link, Relation) or link.op not in (*COMPARISONS, "propto"):
         raise Undecidable("only =, inequalities and ∝ can be checked")
+    if isinstance(link.left, Derivative) and link.left == link.right:
+        raise Undecidable("d and ∂ are read alike, so this compares a derivative with itself")
     if any(name.lower() in _CONSTANT for name in free_names(link)):
         raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
     for node in [n for n in walk(link) if isinstance(n, Bind) and n.kind == "int" and not n.domain]:

@@ -48,6 +48,7 @@ _OF_MATRICES = (Neg(ONE), Symbol("t"), Symbol("H"))
 _MOMENTS = ("mu", "sigma", "rho")
 _MINUS_ONE = Neg(ONE)
 _RANDOM, _WHOLE = {*"XYZ"}, {*"nmkjN"}
+_OF_WHOLE = {"binomial", "factorial", "floor", "ceil", "sin", "cos", "tan"}
 _SPREADS = ("Sigma", "Lambda")
 
 
@@ -56,7 +57,7 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
         raise Undecidable("complex numbers are not checked")
     if not census.has_arrays and census.in_goal & _RANDOM:
         _note_operators(census, margin)
-    if census.calls & {"binomial", "factorial", "sin", "cos", "tan"} or _MINUS_ONE in census.nodes:
+    if census.calls & _OF_WHOLE or _MINUS_ONE in census.nodes:
         _note_whole_numbers(census, statements, margin)
     if census.moved - census.bound:
         _note_probabilities(census, margin)
@@ -114,12 +115,10 @@ def _note_whole_numbers(census: Census, statements: Sequence[Statement], margin:
     typed = {s.body.left for s in statements if isinstance(s.body, Relation) and s.body.op == "in"}
     for node in census.nodes:
         is_count = isinstance(node, Call) and node.name in ("binomial", "factorial")
-        is_turn = isinstance(node, Call) and node.name in ("sin", "cos", "tan")
-        if (
-            is_count
-            or (is_turn and PI.name in census.values)
-            or (isinstance(node, Pow) and node.base == _MINUS_ONE)
-        ):
+        applied = node.name if isinstance(node, Call) else ""
+        is_turn = applied in ("sin", "cos", "tan") and PI.name in census.values
+        is_sign = isinstance(node, Pow) and node.base == _MINUS_ONE
+        if is_count or is_turn or is_sign or applied in ("floor", "ceil"):
             low = ZERO if is_count else Neg(INFINITY)
             for name in sorted(free_names(node) & _WHOLE - census.counts - census.bound):
                 if Symbol(name) not in typed and name not in census.moved:
@@ -181,12 +180,15 @@ def _note_powers(node: Node, census: Census, margin: Margin) -> None:
     match node:
         case Pow(Symbol() as entry, Neg() | Symbol("T")) | Call("transpose", (Symbol() as entry,)):
             is_entry = len(entry.sub) == 2 and all(map(is_plain, entry.sub))
+            is_entry |= bool(entry.sub) and census.is_table(entry.name)
             if is_entry and is_capital(entry.name) and not is_bold(entry.name):
                 raise Undecidable(f"write brackets to show whether {plain(node)} is an entry")
             if entry.sub and is_capital(entry.name) and Symbol(entry.name) in census.nodes:
                 margin.unknown(f"{plain(node)} may be an entry of a power of the matrix")
         case Pow(Symbol("C" | "A", (_,)), Number() | Symbol()) if not census.indexed:
             margin.unknown(f"{plain(node)} may count combinations or arrangements")
+        case Symbol("\\chi", (_,)):
+            raise Undecidable(f"{plain(node)} may be a distribution, and not a number")
         case Symbol("I", (_, _) | (Number(),)):
             margin.unknown(f"{plain(node)} may be an entry of the identity matrix")
         case Apply(Symbol(name, (), (_,))) if any(

@@ -81,7 +81,7 @@ def random_names(
         margin.unknown("an expectation may be tied to a density")
 
     def is_open(name: Symbol | Apply) -> bool:
-        if family(name) in stated:
+        if family(name) in stated or family(head_of(name)) in stated:
             return True
         is_count = (
             head_of(name).name in census.counts | census.bound or head_of(name).name[0] == "#"
@@ -89,7 +89,11 @@ def random_names(
         is_function = isinstance(name, Apply) and not (_is_process(name) or name in alone)
         return not (is_count or is_function or family(name) in fixed)
 
-    alone = {n for m in moments for n in operands(m) if not any(map(_is_symbol, operands(m)))}
+    def may_vary(name: Node) -> bool:
+        return isinstance(name, Symbol) and family(name) not in fixed
+
+    # Whoever averages f(c) does not take it for a constant.
+    alone = {n for m in moments for n in operands(m) if not any(map(may_vary, operands(m)))}
     averaged = {*map(family, (name for moment in moments for name in _drawn_by(moment)))}
     groups: list[dict[str, Symbol | Apply]] = []
     for moment in moments:
@@ -135,10 +139,6 @@ def _hold(
         if family(name) in stated or stem(head_of(name).name) in stems:
             raise Undecidable(f"cannot tell how {plain(name)} depends on {plain(drawn[0])}")
         margin.guess(saying(head_of(name), "constant"))
-
-
-def _is_symbol(name: Node) -> bool:
-    return isinstance(name, Symbol)
 
 
 def _is_process(name: Apply) -> bool:

@@ -275,6 +275,8 @@ class Unfolding:
             ) in self.definitions.table:
                 inner = substitute(node.body, {estimate: symbol})
                 return self(Bind("at", symbol, (estimate,), Derivative(inner, variable)), scope)
+        for definition in self.definitions.table.get(family(inner), ()):
+            self._note_partial(definition, symbol)
         held = scope.hiding(symbol)
         body = self._as_applied(node.body, held)
         if not is_plain(symbol) or symbol in self.depends:
@@ -284,6 +286,14 @@ class Unfolding:
         value = self(symbol, scope)
         slope = Derivative(body, variable)
         return slope if value == symbol else Bind("at", symbol, (value,), slope)
+
+    def _note_partial(self, definition: Definition, variable: Node) -> None:
+        """With z = x y and y = x², ∂z/∂x may hold y still."""
+        names = operands(definition.value)
+        for name in names if variable in names else ():
+            values = (each.value for each in self.definitions.table.get(family(name), ()))
+            if isinstance(name, Symbol) and variable in walk(*values):
+                self.margin.unknown(f"a partial derivative may hold {plain(name)} still")
 
     def _under_a_measure(self, node: Call, scope: _Scope) -> Node:
         """An integral if the subscript is a known law, or else `measure(drawn, parameters)`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbolic_nll.elaboration.spelling import varied_by
 from symbolic_nll.notes.names import is_name, is_zero, letters_in, unknowns
 from symbolic_nll.notes.outcomes import Outcome
 from symbolic_nll.notes.prose import with_condition
@@ -26,7 +27,7 @@ from symbolic_nll.syntax.tree import (
 def _is_a_value(claim: Relation) -> bool:
     """As in n = 2 and μ = μ_0."""
     is_kin = isinstance(claim.right, Symbol) and letters_in(claim.left) == letters_in(claim.right)
-    return is_kin or not unknowns(claim.right)
+    return is_kin or not (unknowns(claim.right) or any(map(varied_by, walk(claim.right))))
 
 
 def _is_partial(place: Place) -> bool:

@@ -23,7 +23,11 @@ def with_condition(scope: Scope, line: Line, fact: Relation, origin: int) -> Sco
     statement, section, sentence = line.statement, scope.section, None
     clause = statement.sentence
     if statement.inline and statement.chain.join != "where":
-        if cues.DENIES.search(clause) or cues.EITHER.search(clause + statement.following[:12]):
+        if (
+            cues.DENIES.search(clause)
+            or cues.FAILS.match(statement.rest)
+            or cues.EITHER.search(clause + statement.following[:12])
+        ):
             return scope
         if not cues.STATES.search(clause):
             section = DOUBTED

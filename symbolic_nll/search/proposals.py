@@ -66,7 +66,11 @@ class Plan:
             for member in walk(outer.children[-1])
             if isinstance(member, Member) and not member.free <= outer.free
         )
-        return [v for v in dict.fromkeys(found) if v.sort.function and v.sort.kind == "real"]
+        return [
+            v
+            for v in dict.fromkeys(found)
+            if v.sort.function and v.sort.kind == "real" and not v.sort.random
+        ]
 
 
 def is_analytic(term: Term) -> bool:

@@ -65,6 +65,8 @@ FALSE = {
     "a matrix by its name": "Let $H$ and $J$ be Hessians. Then $$(H + J)^2 = H^2 + 2HJ + J^2$$",
     "points": r"Let $u$ and $v$ be points in the plane. Then $$(u \cdot v)^2 = |u|^2 |v|^2$$",
     "a complex number": r"Let $z \in \mathbb C$. Then $$|z|^2 = z^2$$",
+    "a value that was defined": r"Let $$Z = \int_0^\infty e^{-2x} dx$$ Solution: $$Z = 2$$",
+    "a withdrawal": "We no longer assume $u > 0$. $$|u| = u$$",
     "a law": r"Let $X \sim \text{Poisson}(a)$. Then $$P(X = 0) = e^{a}$$",
 }
 TRUE = {

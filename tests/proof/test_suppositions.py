@@ -16,6 +16,7 @@ GUESSES = [
     (r"\sum_{k=1}^K y_k = K", ["y_c = 1"], r"y_c = 1 \text{ for all } c"),
     ("D(X - Y) = DX - DY", [], r"D \text{ is a scalar}"),
     ("V[2X] = 2 V[X]", [], r"V \text{ is a scalar}"),
+    (r"\sum_{i=m}^n 1 = n - m + 1", [], r"m \le n"),
     ("(-1)^{2n} = 1", [], r"n \in \mathbb{Z}"),
     ("f(b) > 0", ["f(a) > 0"], r"f(a) > 0 \text{ for all } a"),
     ("f(3) = 6", ["f(x) = 2x", "0 < x < 1"], r"f(x) = 2x \text{ for all } x"),

@@ -43,6 +43,7 @@ ANOTHER = _any(r"(?<!each )(?:an)?other\b(?! (?:side|words|hand))|alternative|in
 # Beside any word that is not plain narration, these may begin another case too.
 FRAMES = _any(r"for\b|with\b(?! respect)|negative|distribution|model")
 NAMES = re.compile(r"\b(?:is|are|be|becomes?|reads|equals|as|by|to|ha(?:s|ve))\W*$")
+FAILS = re.compile(r"\s*(?:fails|is false|does not|doesn't)")
 FREES = _any(r"any\b|arbitrary|general\b|unknown|every\b|alternative")
 # A name keeps its letter though something is done to its value.
 ALTERS = _any(r"(?:multiply|divid|averag|squar|add|subtract|negat|scal)ing|the negative|step")
@@ -63,6 +64,7 @@ REWRITES, DERIVES = _any(_REWRITES), _any(_DERIVES)
 # Words that offer a formula as an answer, whatever it is named.
 ANSWERS = _any(
     rf"{_DERIVES}|its\b|(?-i:Then|Their|By)\b|, then\b|equals|conclu|shows|i\.e"
+    r"|(?:answer|solution|result)\W*$"
     r"|that(?: is)?\W*$|(?-i:(?!For|With|Given|Here|If|When|In the)[A-Z])[^.]*,\W*$"
     r"|(?<!sample )(?:(?:min|max|opt)im\w+|solution|answer|result|root|slope|derivative|gradient"
     r"|hessian|score|mean|variance|deviation|expect\w+|moment(?: generating)?|inverse"
@@ -90,14 +92,17 @@ RESTRICTS = _any(
     r"|symmetric a(?:bout|round)|replacing \S+ (?:by|with)"
 )
 # Words that overrule a default: of a law's parameters, or of the logarithm.
-OTHER_PARAMETERS = _any(r"scale|mean\b(?!.*variance)|deviation|precision|truncat|parametr")
+OTHER_PARAMETERS = _any(
+    r"scale|mean\b(?!.*variance)|deviation|precision|truncat|parametr"
+    r"|approx|asymptot"
+)
 OTHER_BASE = _any(r"base.(?:2|10|two|ten)\b|bits\b")
 LABELS = _any(r"binary|bernoulli|indicator|label|one-hot|class|dummy|coin|logistic|spin")
 SEVERAL = _any(r"system|equations|conditions|constraints|derivatives|simultaneous|respectively")
 SEVERAL_CASES = _any(r"class\b|case\b|on the (?:left|right)")
 DENIES = _any(
     r"(?:not|never)\b|n't|wrong|mistake|false\b|incorrect|fallac|tempt|na[iï]ve|erroneous|contradict"
-    r"|spot the|is it true|whether|disprove"
+    r"|spot the|is it true|whether|disprove|no longer"
 )
 # How a sentence puts a condition: for good, for itself alone, or as one of several.
 STATES = re.compile(

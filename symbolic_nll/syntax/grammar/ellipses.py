@@ -42,6 +42,7 @@ def spanned(kind: str, before: list[Node], last: Node) -> list[Node] | None:
         kept[-1:] == [substitute(term, {index: number(k)})] for k in range(min(int(start), 50))
     )
     descending = isinstance(high, Number) and high.value < low.value
+    skipping |= any(isinstance(n, Pow) and bool(free_names(n.exponent)) for n in walk(high))
     if skipping or descending or not (start < low.value or _is_plain_run(low, high, len(kept))):
         return None  # 1 + 3 + ... + n does not go in steps of one
     return [*kept, Bind(kind, index, (number(start), high), term)]
