@@ -217,7 +217,7 @@ def excuses(claim: Node, sequent: Sequent, words: str) -> Iterator[Sequence[Node
                 ["symmetric", "idempotent"],
             ):
                 yield [saying(matrix, word) for word in properties]
-    labels = "ytIδ" + "xzXYZsrc" * bool(cues.LABELS.search(words))
+    labels = "ytIδ" + "xzXYZsrc" * cues.is_in(words, cues.LABELS)
     for symbol in (s for s in scalars if readable(s.name)[0] in labels):
         yield from ([Relation("in", symbol, call("set", low, ONE))] for low in (ZERO, Neg(ONE)))
     sums = _summed(names.tree).values()

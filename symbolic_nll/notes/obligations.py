@@ -207,7 +207,7 @@ class Obligations:
         guesses += [Supposition(each) for known in cited for each in known.footing or ()]
         unshown = (k for k in used if k.footing is None and not self._is_continued(k))
         guesses += [Supposition(known.fact) for known in unshown]
-        if cues.OTHER_BASE.search(self.setting.words) and any(customs.other_bases(tree)):
+        if cues.is_in(self.setting.words, cues.OTHER_BASE) and any(customs.other_bases(tree)):
             guesses.append(Supposition(Relation("=", call("log", EULER), ONE)))
         guesses += [Supposition(_everywhere(known.fact)) for known in used if known.is_partial]
         given = [
@@ -267,7 +267,7 @@ class Obligations:
         moved = {
             name for node in walk(tree) if isinstance(node, Derivative) for name in varied_by(node)
         }
-        seeks = cues.STATIONARY.search(self.setting.words)
+        seeks = cues.is_in(self.setting.words, cues.STATIONARY)
         for row in self.scope.equations if moved else ():
             has_slope = any(isinstance(node, Derivative) for node in walk(row.fact))
             if has_slope or (seeks and is_zero(row.fact.right)):
@@ -282,9 +282,9 @@ class Obligations:
         setting = self.setting
         symbols = [s for s in dict.fromkeys(operands(trees[0])) if isinstance(s, Symbol)]
         told = {name for fact in conditions for name in unknowns(fact.left)}
-        has_matrices = cues.MATRICES.search(setting.words)
+        has_matrices = cues.is_in(setting.words, cues.MATRICES)
         spoken_of = {*self.scope.described, *setting.described}
-        if cues.COMPLEX.search(setting.words):
+        if cues.is_in(setting.words, cues.COMPLEX):
             yield from (Supposition(saying(symbol, "real")) for symbol in symbols)
         for node in walk(trees[0]) if spoken_of else ():
             if isinstance(node, Call) and node.name == "dot" and {*node.args} <= {*symbols}:

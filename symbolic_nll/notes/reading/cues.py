@@ -1,6 +1,7 @@
 """What the words around a formula say about its part in the argument. English only."""
 
 import re
+from functools import lru_cache
 
 
 def _any(words: str) -> re.Pattern[str]:
@@ -146,3 +147,9 @@ _MARKUP = re.compile(r"\]\([^()\s]*\)|\\[A-Za-z]+|[][*_{}]")
 def words(prose: str) -> str:
     """Prose without links, emphasis and commands."""
     return re.sub(r"\s+", " ", _MARKUP.sub("", prose))
+
+
+@lru_cache(maxsize=16)
+def is_in(section: str, cue: re.Pattern[str]) -> bool:
+    """Each step of a long section asks this of all its words."""
+    return bool(cue.search(section))
