@@ -87,10 +87,13 @@ def random_names(
             head_of(name).name in census.counts | census.bound or head_of(name).name[0] == "#"
         )
         is_function = isinstance(name, Apply) and not (_is_process(name) or name in alone)
-        return not (is_count or is_function or family(name) in fixed)
+        is_fixed = not fixed.isdisjoint((family(name), family(head_of(name))))
+        return not (is_count or is_function or is_fixed)
 
     def may_vary(name: Node) -> bool:
-        return isinstance(name, Symbol) and family(name) not in fixed
+        if isinstance(name, Apply):
+            return _is_process(name) or family(name) in stated
+        return family(name) not in fixed
 
     # Whoever averages f(c) does not take it for a constant.
     alone = {n for m in moments for n in operands(m) if not any(map(may_vary, operands(m)))}
