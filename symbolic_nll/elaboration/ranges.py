@@ -55,7 +55,14 @@ def may_change(node: Node) -> bool:
 
 def _is_scaled_infinity(end: Node) -> TypeGuard[Div]:
     """As (∞ - μ)/σ is, after a substitution."""
-    return isinstance(end, Div) and INFINITY in walk(end.numerator)
+    return isinstance(end, Div) and _is_infinite(end.numerator)
+
+
+def _is_infinite(node: Node) -> bool:
+    """A series or an integral that runs to ∞ is not."""
+    if isinstance(node, Add | Neg):
+        return any(map(_is_infinite, node.children))
+    return node == INFINITY
 
 
 class Ranges:
