@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from symbolic_nll.elaboration.census import ARRAY_WORDS, Census
 from symbolic_nll.elaboration.randomness import is_general
-from symbolic_nll.elaboration.shape_guessing import Guesser
+from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
 from symbolic_nll.elaboration.shapes import Shape, Shapes, unknown_shape
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
-from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.plain import plain
@@ -25,11 +25,17 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
+_TURNED = Symbol("in denominator layout")
+
 
 def are_used(census: Census, roots: Sequence[Node]) -> bool:
     """A bold name that is only ever an argument, as in f(x), needs no shape."""
-    return census.has_arrays or (
-        any(map(is_bold, census.values)) and any(map(_has_bold_operand, roots))
+    is_bold_operand = any(map(is_bold, census.values)) and any(map(_has_bold_operand, roots))
+    is_normal = census.applied or "gaussian" in census.calls or census.moved
+    return (
+        census.has_arrays
+        or is_bold_operand
+        or bool(is_normal and any(map(needs_arrays, walk(*roots))))
     )
 
 
@@ -47,7 +53,8 @@ def made_explicit(
 ) -> tuple[Node, list[Statement], Shapes | None]:
     """The goal and the facts with their matrix operations spelled out."""
     shapes, scalars = _declared(facts, census, margin)
-    guesser = Guesser(shapes, scalars | census.counts | census.bound)
+    turned = declared(facts, _TURNED.name)
+    guesser = Guesser(shapes, scalars | census.counts | census.bound, turned)
     written, given = goal, [fact.body for fact in facts]
     found, (goal, *bodies) = guesser.convert([goal, *given])
     if found is None:
@@ -59,7 +66,9 @@ def made_explicit(
             margin.guess(saying(name, "scalar"))
     for matrix in _squared_by_the_right(written, given, guesser, found):
         margin.guess(saying(matrix, "square"))
-    if not any(letter_of(name) != "1" for name in found.shapes):
+    for variable in found.jacobians:
+        margin.custom(saying(variable, "vector"), Relation("is", variable, _TURNED))
+    if "matrix" not in census.calls and all(letter_of(name) == "1" for name in found.shapes):
         margin.unknown("the size of I or of 1 may be meant by one of the names")
     for vector in guesser.vectors:
         margin.guess(saying(vector, "vector"))
@@ -68,7 +77,7 @@ def made_explicit(
     used = {
         *map(family, walk(goal, *(b for b in bodies if getattr(b, "op", "") not in ("is", "in"))))
     }
-    whole = {letter_of(n).lower() for n in found.shapes if n[-1] not in "_^" and n in used}
+    whole = {letter_of(n).lower() for n in found.shapes if not {*"_^"} & {*n} and n in used}
     for node in walk(goal, *bodies):
         if isinstance(node, Symbol) and "_" in family(node) + "_" * len(node.sup):
             if letter_of(node.name).lower() in whole and "#" not in node.name:
@@ -123,9 +132,8 @@ def _declared(
                     margin.unknown(f"the members of {plain(subject)}'s family may differ in shape")
                 shapes[name] = shape
             case Relation("is", subject, Symbol(word)) if word in ARRAY_WORDS:
-                kind = (
-                    "vector" if word.endswith("vector") else word if word == "matrix" else "square"
-                )
+                is_oblong = word in ("matrix", "full column rank", "full row rank")
+                kind = "vector" if word.endswith("vector") else "matrix" if is_oblong else "square"
                 for name in filter(None, [family(subject)]):
                     if name not in shapes or (kind == "square" and _is_open(shapes[name])):
                         shapes[name] = unknown_shape(name, kind)
@@ -153,6 +161,8 @@ def _is_transpose(node: Node, of: Node) -> bool:
 def _as_property(fact: Node) -> Node:
     """A' = A, Q'Q = I and P P = P are kept as words, so that points can be drawn to meet them."""
     match fact:
+        case Relation("is", a, Symbol("full row rank")):
+            return Relation("is", call("transpose", a), Symbol("full column rank"))
         case Relation("=", Call("transpose", (a,)), b) | Relation(
             "=", b, Call("transpose", (a,))
         ) if a == b:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
+from symbolic_nll.elaboration.labels import labelled
 from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.syntax.names import GREEK, is_bold, without_bold
@@ -40,8 +41,8 @@ from symbolic_nll.syntax.tree import (
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.work import spend
 
-ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix"}
-ARRAY_WORDS = {"vector", "matrix", "random vector", "square", *MATRIX_PROPERTIES}
+ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix", "diag", "hadamard"}
+ARRAY_WORDS = {"vector", "matrix", "random vector", "square", "full row rank", *MATRIX_PROPERTIES}
 _E_TRANSPOSED = Pow(EULER, Symbol("T"))
 _ARITHMETIC = {Add, Mul, Number, Div, Neg, Pow}
 _SIZED = ("I", r"\mathbf{I}", r"\mathbf{0}", r"\mathbf{1}")
@@ -86,8 +87,12 @@ class Census:
         self.has_accents = any(name.startswith((r"\bar", r"\dot")) for name in self.values)
         self.taken = self._constants_taken(statements) if self.values & {"e", r"\pi"} else set()
         # Stems with evidence that they are families, and not a few names with labels.
+        self.labelled = (
+            labelled(self.nodes, statements, self.bound, self.moved) if self.scripted else set()
+        )
         self.indexed = {s.name for s in self.scripted if any(map(self._runs, s.sub + s.sup))}
         self.indexed |= {s.body.left.name for s in statements if is_sequence(s.body)}  # type: ignore[union-attr]
+        self.indexed -= self.labelled
         self.slotted = {
             symbol.name
             for symbol in self.scripted
@@ -164,6 +169,8 @@ class Census:
 
     def _is_label(self, symbol: Symbol, script: Node) -> bool:
         """Whether a script is part of the name, as in y_true and σ_X, and is no index."""
+        if symbol.name in self.labelled:
+            return True
         if "softmax" in self.calls and symbol.name in map(without_bold, self.whole_names):
             return False  # an entry of the scores
         if symbol.name == r"\delta" and len(symbol.sub) == 2 and is_plain(script):
@@ -235,7 +242,8 @@ class Census:
 
     def is_table(self, name: str) -> bool:
         whole = self.has_arrays and is_capital(name) and name in self.whole_names
-        return whole or any(s.name == name and len(s.sub) == 2 for s in self.scripted)
+        has_two = any(s.name == name and len(s.sub) == 2 for s in self.scripted)
+        return (whole or has_two) and name not in self.labelled
 
     def _with_labels(self, symbol: Symbol, is_label: Callable[[Node], bool]) -> Symbol:
         sub, sup = ([s for s in group if not is_label(s)] for group in (symbol.sub, symbol.sup))
@@ -260,6 +268,5 @@ def is_sequence(body: Node) -> bool:
 def _has_bare_e(node: Node) -> bool:
     if isinstance(node, Pow) and node.base == EULER:
         return node.exponent == TWO
-    return node == EULER or (
-        isinstance(node, Add | Neg | Mul) and any(map(_has_bare_e, children(node)))
-    )
+    is_open = isinstance(node, Add | Neg | Mul) and PI not in children(node)  # 2πe is a number
+    return node == EULER or (is_open and any(map(_has_bare_e, children(node))))

@@ -3,11 +3,16 @@
 from typing import NamedTuple
 
 from symbolic_nll.elaboration.spelling import family, operands, scripts_of, stem
-from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.statements import Draft, Statement
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
+    ONE,
     TWO,
+    ZERO,
     Add,
     Apply,
+    Div,
+    Neg,
     Node,
     Number,
     Pow,
@@ -15,7 +20,10 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     children,
+    is_moment,
     is_plain,
+    number,
+    rebuild,
     walk,
 )
 from symbolic_nll.terms.work import spend
@@ -73,7 +81,10 @@ class Definitions:
         covered = {*shown, *walk(*shown)} >= parameters and all(
             shown.count(p) == 1 for p in shown if p in slots
         )
-        earlier = self.table.get(key, [])
+        known = self.table.get(key, [])
+        earlier = [
+            d for d in known if statement.guard or (d.name, d.value) != (name, value) or not d.guard
+        ]
         if not (fits and covered) or any(
             not each.guard and each.arguments(name) is not None for each in earlier
         ):
@@ -107,6 +118,51 @@ class Definitions:
             *operands(found[0].name),
         )
         return found[0] if alone else None
+
+
+def solved_for_names(draft: Draft, moved: set[str]) -> Draft:
+    """With 1/a = b as a = 1/b, and s² = b as a definition of s², if s only ever stands squared."""
+    facts, nodes, squares = [*draft.facts], draft.nodes(), dict[Node, Node]()
+    for i, fact in enumerate(facts):
+        match fact.body:
+            case Relation("=", Pow(left, Neg(Number(one))) | Div(Number(one), left), value) if (
+                one == 1
+            ):
+                value = Pow(value, Neg(ONE))
+            case Relation("=", Pow() as left, value):
+                pass
+            case _:
+                continue
+        name = left.base if isinstance(left, Pow) and left.exponent == TWO else left
+        if not isinstance(name, Symbol) or name.name in moved or name in walk(value):
+            continue
+        if name is not left:
+            even = (n for n in nodes if isinstance(n, Pow) and n.base == name and _half(n.exponent))
+            kin = (n for n in nodes if family(n) == family(name))
+            if len([*even]) < len([*kin]):
+                continue
+            squares[name] = left = Symbol(f"{{{latex(left)}}}")
+            if not any(map(is_moment, nodes)):
+                facts.append(fact._replace(body=Relation(">=", value, ZERO)))
+        facts[i] = fact._replace(body=Relation("=", left, value))
+
+    def change(node: Node) -> Node:
+        if isinstance(node, Pow) and node.base in squares:
+            half = _half(node.exponent)
+            return squares[node.base] if half == ONE else Pow(squares[node.base], half or ONE)
+        return rebuild(node, change)
+
+    return Draft(draft.goal, facts).changed(change if squares else None)
+
+
+def _half(exponent: Node) -> Node | None:
+    if isinstance(exponent, Neg):
+        return (half := _half(exponent.operand)) and Neg(half)
+    return (
+        number(exponent.value / 2)
+        if isinstance(exponent, Number) and exponent.value % 2 == 0
+        else None
+    )
 
 
 def _is_pattern(slot: Node) -> bool:

@@ -1,11 +1,13 @@
 """Densities are named by their arguments: p(x | z) and p(z | x) are different functions."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
+from typing import TypeGuard
 
 from symbolic_nll.elaboration.census import Census
-from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of
+from symbolic_nll.elaboration.distributions import of_density
+from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.names import letter_of
@@ -17,21 +19,17 @@ from symbolic_nll.syntax.tree import (
     ZERO,
     Apply,
     Bind,
-    Div,
-    Neg,
     Node,
     Number,
     Pow,
     Relation,
     Symbol,
     call,
-    free_names,
-    is_plain,
     rebuild,
     walk,
 )
 
-_OWN_NAME = "{}"  # added to the letter once for each further density; it does not print
+OWN_NAME = "{}"  # added to the letter once for each further density; it does not print
 Signature = tuple[str, tuple[str, ...]]
 
 
@@ -39,8 +37,25 @@ def is_probability(head: Symbol) -> bool:
     return letter_of(head.name) in ("p", "P", "Pr", "q", "pi")
 
 
+def is_density(node: Node) -> TypeGuard[Apply]:
+    """Whether it is written as one, with its variables: p(x), or N(x | μ, σ²)."""
+    return isinstance(node, Apply) and (
+        is_probability(node.function) or bool(node.separators.strip(",") in ("|", ";"))
+    )
+
+
+def sides_of(density: Apply) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """What it is a density of, and all that follows the bar or semicolon."""
+    count = len(density.separators.replace(";", "|").partition("|")[0]) + 1
+    return density.args[:count], density.args[count:]
+
+
+def drawn_by(density: Node) -> tuple[Node, ...]:
+    return sides_of(density)[0] if isinstance(density, Apply) else ()
+
+
 def letter(head: Symbol) -> Symbol:
-    return replace(head, name=head.name.replace(_OWN_NAME, ""))
+    return replace(head, name=head.name.replace(OWN_NAME, ""))
 
 
 def role_of(argument: Node) -> str:
@@ -74,9 +89,8 @@ def naming(
     members = {role for each in statements for role in _members(each.body)}
     for node in census.applied:
         name = node.function.name
-        if name not in functions and (
-            is_probability(node.function) or not name.startswith((r"\math", r"\Phi"))
-        ):
+        is_listed = name.startswith((r"\math", r"\Phi")) or of_density(node)
+        if name not in functions and (is_probability(node.function) or not is_listed):
             uses.setdefault(name, {})[node] = _signature(node, members)
     names: dict[Apply, str] = {}
     for name, signatures in uses.items():
@@ -91,8 +105,8 @@ def naming(
             }
             distinct = [*dict.fromkeys(resolved.values())]
             is_a_value = any(Symbol(name) in node.args for node in signatures)  # as in p(y | p)
-            first = name + _OWN_NAME * is_a_value
-            names |= {node: first + _OWN_NAME * distinct.index(s) for node, s in resolved.items()}
+            first = name + OWN_NAME * is_a_value
+            names |= {node: first + OWN_NAME * distinct.index(s) for node, s in resolved.items()}
             if (
                 distinct[1:]
                 and len(shapes) == 1
@@ -157,90 +171,17 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
         ):
             margin.unknown("its functions may be probabilities, whose laws are not known here")
             if is_probability(head) and (len(kinds) > 1 or "|" in node.separators):
-                margin.custom(saying(Symbol(head.name), "distribution"))
+                margin.custom(saying(Symbol(stem(head.name)), "distribution"))
     for total in (node for node in nodes if isinstance(node, Bind) and node.kind in ("sum", "int")):
-        for node in (n for n in walk(total.body) if isinstance(n, Apply) and _is_weight(n, total)):
-            if total.kind == "sum" and node.function == letter(node.function):
+        for node in (n for n in applied if n in walk(total.body) and _is_weight(n, total)):
+            if total.kind == "sum" and node.function == letter(node.function) and not node.args[1:]:
                 margin.custom(Relation("=", replace(total, body=node), ONE))
                 margin.custom(call("for", Relation(">", node, ZERO), total.variable))
             else:
                 margin.unknown(f"{plain(node)} may be a density")
+                if len(total.domain) < 2 or INFINITY in total.domain:
+                    margin.custom(saying(Symbol(stem(node.function.name)), "distribution"))
 
 
 def _is_weight(node: Apply, total: Bind) -> bool:
-    return is_probability(node.function) and node.args == (total.variable,) and not node.derivatives
-
-
-class Joint:
-    """The densities of one distribution, as ratios of its marginals."""
-
-    def __init__(self, heads: Iterable[Node]) -> None:
-        self.heads = {head.name for head in heads if isinstance(head, Symbol)}
-        self._names: dict[tuple[str, ...], int] = {}
-        self._marginals: dict[Apply, None] = {}
-        self._totals: dict[Bind, None] = {}
-
-    def rewritten(self, node: Node) -> Node:
-        node = rebuild(node, self.rewritten)
-        if isinstance(node, Bind) and _covers_every_value(node):
-            self._totals[replace(node, body=ONE)] = None
-        if not isinstance(node, Apply) or letter(node.function).name not in self.heads:
-            return node
-        variables = [*map(_variable, node.args)]
-        if (
-            node.derivatives
-            or not all(variables)
-            or len({*variables}) < len(variables)
-            or node.separators.replace(",", "") not in ("", "|")
-        ):
-            return node
-        joint, bar = self._marginal(node.function, node.args), node.separators.find("|")
-        return joint if bar < 0 else Div(joint, self._marginal(node.function, node.args[bar + 1 :]))
-
-    def _marginal(self, head: Symbol, args: Sequence[Node]) -> Node:
-        if not args:
-            return ONE
-        ordered = sorted(args, key=_variable)
-        serial = self._names.setdefault((*map(_variable, ordered),), len(self._names))
-        name = replace(head, name=letter(head).name + _OWN_NAME * (serial + 20))
-        self._marginals[marginal := Apply(name, (*ordered,), "," * len(args[1:]))] = None
-        return marginal
-
-    def sum_rules(self) -> Iterator[Statement]:
-        """Each marginal, summed over a variable that the claim sums over, is a smaller one."""
-        done: set[Apply] = set()
-        while waiting := [marginal for marginal in self._marginals if marginal not in done]:
-            done.update(waiting)
-            for marginal, total in product(waiting, self._totals):
-                values = [arg.right if isinstance(arg, Relation) else arg for arg in marginal.args]
-                rest = [
-                    arg
-                    for arg, value in zip(marginal.args, values, strict=True)
-                    if value != total.variable
-                ]
-                if total.variable in values and not any(
-                    free_names(total.variable) & free_names(a) for a in rest
-                ):
-                    others = (
-                        value for value in values if is_plain(value) and value != total.variable
-                    )
-                    smaller = self._marginal(marginal.function, rest)
-                    yield Statement(
-                        Relation("=", replace(total, body=marginal), smaller), (*others,)
-                    )
-
-
-def _variable(argument: Node) -> str:
-    """Empty in p(x' | x) and p(j | i), where an argument's place says what it is a value of."""
-    name = argument.left if isinstance(argument, Relation) and argument.op == "=" else argument
-    named = isinstance(name, Symbol) and "'" not in name.name and name.name not in ("i", "j", "k")
-    return latex(name) if named else ""
-
-
-def _covers_every_value(total: Bind) -> bool:
-    match total:
-        case Bind("sum" | "int", Symbol(name), (Symbol(space),)):
-            return letter_of(space).lower() == letter_of(name).lower()
-        case Bind("sum" | "int", Symbol(), domain):
-            return domain in ((), (Neg(INFINITY), INFINITY))
-    return False
+    return is_probability(node.function) and total.variable in node.args and not node.derivatives

@@ -17,7 +17,7 @@ from symbolic_nll.elaboration.spelling import (
     stem,
     varied_by,
 )
-from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.elaboration.unfolding import undifferentiated
 from symbolic_nll.syntax.names import is_bold, letter_of
@@ -50,6 +50,10 @@ class Dependence:
         self.held = {
             head_of(n).name for n in declared(facts, "constant") if isinstance(n, Symbol | Apply)
         }
+        shaped = (
+            f.body for f in facts if isinstance(f.body, Relation) and is_a_shape(f.body.right)
+        )
+        self.arrays = {fact.left for fact in shaped}
         self.ties: list[tuple[Node, dict[str, Symbol]]] = []
         self.laws: list[tuple[set[str], set[str]]] = []  # random names, and their parameters
         self.bounds: list[dict[str, Symbol]] = []  # the names that an inequality relates
@@ -87,7 +91,9 @@ class Dependence:
             if isinstance(node, Derivative) and "_" in family(variable).replace("^", "_"):
                 self._check_members(node, variable, names)
             self._check_ties(node, variable, names, variables)
-            if not (isinstance(node, Bind) and node.kind in ("sum", "prod")):
+            if not (
+                isinstance(node, Bind) and node.kind in ("sum", "prod", "total", "normal", "each")
+            ):
                 kin += self._kin(node, variable, names)
                 self._check_spelling(
                     node, variable, [n for n in names if n not in (*kin, *variables)], bool(kin)
@@ -184,7 +190,7 @@ class Dependence:
             if not is_whole
             else [variable]
         )
-        computed = any(_is_computed_with(name, node) for name in bare)
+        computed = any(name in self.arrays or _is_computed_with(name, node) for name in bare)
         is_array = self.census.has_arrays or any(is_bold(head_of(name).name) for name in bare)
         if is_whole:
             kin = [name for name in related if isinstance(name, Apply) or not computed]

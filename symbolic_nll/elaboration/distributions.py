@@ -1,11 +1,12 @@
 r"""The standard distributions that an assumption such as `X \sim \mathcal N(0, 1)` can name."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from symbolic_nll.elaboration.definitions import Definition
-from symbolic_nll.elaboration.suppositions import Margin
-from symbolic_nll.syntax.names import is_bold, letter_of
+from symbolic_nll.elaboration.statements import Draft, Statement, declared
+from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -15,15 +16,22 @@ from symbolic_nll.syntax.tree import (
     Apply,
     Bind,
     Call,
+    Mul,
+    Neg,
     Node,
+    Pow,
     Relation,
     Symbol,
+    add,
     bindings,
     call,
     children,
+    is_plain,
     multiply,
     parts,
+    rebuild,
     substitute,
+    subtract,
 )
 
 
@@ -37,12 +45,11 @@ class Distribution:
     support: str
     density: str
     other_use: str = ""  # letters with which some texts mean a scale as the last parameter
+    from_scale: str = "1/x"
 
 
 _TABLE = (
-    Distribution(
-        "N Normal Norm", 2, "b > 0", "(-oo, oo)", "exp(-(x - a)**2/(2*b))/sqrt(2*pi*b)", r"s \sigma"
-    ),
+    Distribution("N Normal Norm", 2, "", "(-oo, oo)", "", r"s \sigma", "x**2"),
     Distribution("Laplace Lap", 2, "b > 0", "(-oo, oo)", "exp(-abs(x - a)/b)/(2*b)"),
     Distribution(
         "Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)", r"b \beta \mu \theta \tau"
@@ -56,11 +63,11 @@ _TABLE = (
     Distribution("Bern Ber Bernoulli", 1, "0 <= a <= 1", "{0, 1}", "a*x + (1 - a)*(1 - x)"),
     Distribution("Poiss Pois Poi Po Poisson", 1, "a > 0", "{0, ...}", "a**x*exp(-a)/factorial(x)"),
     Distribution(
-        "Bin Binom Binomial", 2, "a in {1, ...}, 0 <= b <= 1", "{0, ..., a}",
+        "Bin Binom Binomial", 2, "a in {0, ...}, 0 <= b <= 1", "{0, ..., a}",
         "binomial(a, x)*b**x*(1 - b)**(a - x)",
     ),
 )  # fmt: skip
-_MATRIX_LETTERS = ("Sigma", "Lambda", "I", "V")
+VARIANCE = Symbol("variance")  # positive, or positive definite
 _BY_NAME = {(name, row.arity): row for row in _TABLE for name in row.names.split()}
 
 
@@ -75,66 +82,93 @@ class Law:
         return substitute(formula(text), bindings("xab", (x, *self.parameters)))
 
     def facts(self, x: Node) -> list[Node]:
+        if self.is_normal:
+            return [Relation("is", self.parameters[1], VARIANCE)]
         return [
             self._read(f"x in {self.row.support}", x),
             *parts(self._read(self.row.conditions, x), "and"),
         ]
 
     def density(self, x: Node) -> Node:
-        return self._read(self.row.density, x)
+        """The formula of a Gaussian waits until it is known whether x is a vector."""
+        if self.is_normal:
+            return call("gaussian", x, *self.parameters)
+        inside = call("cases", self._read(self.row.density, x), self.facts(x)[0], ZERO)
+        return self._provided(inside)
 
     def total(self, x: Symbol, factor: Node = ONE) -> Node:
         """The density times a factor, summed or integrated over the support."""
+        if self.is_normal:
+            return Bind("normal", x, self.parameters, factor)
         support = children(self.facts(x)[0])[1]
         kind = "sum" if self.is_discrete else "int"
-        return Bind(kind, x, children(support), multiply((factor, self.density(x))))
+        return Bind(kind, x, children(support), multiply((factor, self._read(self.row.density, x))))
 
     def mean_of(self, x: Symbol, body: Node) -> Node:
-        return self.provided(self.total(x, body))
+        return self.total(x, body) if self.is_normal else self._provided(self.total(x, body))
 
-    def provided(self, value: Node) -> Node:
+    def _provided(self, value: Node) -> Node:
         """The value, which is defined only where the parameters are those of a law."""
         conditions = Call("and", (*self.facts(ZERO)[1:],))
         return call("provided", value, call("cases", ONE, conditions))
+
+    @property
+    def is_normal(self) -> bool:
+        return self.row is _TABLE[0]
 
     @property
     def is_discrete(self) -> bool:
         return self.row.support[0] == "{"
 
 
-def _operands(node: Node) -> list[str]:
-    if isinstance(node, Symbol | Apply):
-        return [node.name if isinstance(node, Symbol) else node.function.name]
-    return [name for child in children(node) for name in _operands(child)]
-
-
-def law(written: Node, margin: Margin | None = None) -> Law | None:
-    """None for an unknown name, and for a normal whose parameters look like vectors or matrices."""
+def law(written: Node) -> Law | None:
     if not isinstance(written, Apply) or written.function.sub or INFINITY in written.args:
         return None
-    word, names = letter_of(written.function.name), [*map(_operands, written.args)]
+    word = letter_of(written.function.name)
     row = _BY_NAME.get((word[0].upper() + word[1:] if word[1:] else word, len(written.args)))
-    arrays = any(is_bold(n) or letter_of(n) in _MATRIX_LETTERS for each in names for n in each)
-    if row is None or (arrays and row is _TABLE[0]) or "_" in written.function.name:
-        return None
-    if margin and any(written.args[-1] == Symbol(letter) for letter in row.other_use.split()):
-        margin.unknown(f"texts differ on what the last parameter of {word} is")
-    return Law(row, written.args)
+    is_named = row and "_" not in written.function.name and not written.separators.strip(",")
+    return Law(row, written.args) if row and is_named else None
 
 
-def _of_density(node: Node, margin: Margin | None = None) -> Law | None:
+def is_normal(written: Node) -> bool:
+    return bool((found := law(written)) and found.is_normal)
+
+
+def of_density(node: Node) -> Law | None:
+    r"""The law in `\mathcal N(x; \mu, \sigma^2)`."""
     if not isinstance(node, Apply) or node.separators[:1] not in (";", "|") or node.derivatives:
         return None
-    vector = any(map(is_bold, _operands(node.args[0])))
-    return None if vector else law(Apply(node.function, node.args[1:]), margin)
+    return law(Apply(node.function, node.args[1:]))
 
 
-def density(node: Apply, margin: Margin) -> Node | None:
-    r"""What `\mathcal N(x; \mu, \sigma^2)` stands for."""
-    if (found := _of_density(node, margin)) is None:
-        return None
-    x = node.args[0]
-    return found.provided(call("cases", found.density(x), found.facts(x)[0], ZERO))
+def subject_of(fact: Relation) -> Node:
+    """The y of `y ~ …` and of `y | x ~ …`."""
+    is_given = isinstance(fact.left, Call) and fact.left.name == "given"
+    return children(fact.left)[0] if is_given else fact.left
+
+
+def stated(facts: Sequence[Statement]) -> dict[Node, Node]:
+    """Each variable that has a distribution, given others or not."""
+    laws = (f.body for f in facts if isinstance(f.body, Relation) and f.body.op == "sim")
+    return {subject_of(each): each.right for each in laws}
+
+
+def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
+    """A change to the table's parameters, where the last is said to be a scale. It may be one."""
+    scales, renamed = declared(draft.facts, "scale"), dict[Node, Node]()
+    for node in draft.nodes():
+        if isinstance(node, Apply) and (found := law(node) or of_density(node)):
+            *others, last = node.args
+            if last in scales and found.row.other_use:
+                rate = substitute(formula(found.row.from_scale), bindings("x", [last]))
+                renamed[node] = replace(node, args=(*others, rate))
+            elif is_plain(last) and last.name in found.row.other_use.split():
+                margin.custom(saying(last, "scalar"), saying(last, "scale"))
+
+    def change(node: Node) -> Node:
+        return renamed.get(node) or rebuild(node, change)
+
+    return change if renamed else None
 
 
 def as_density(node: Apply, laws: Mapping[Node, Node]) -> Apply:
@@ -160,9 +194,35 @@ def law_named(source: Node, definitions: Sequence[Definition], drawn: Sequence[N
     """The law under an expectation: written out, or the named density that p(x) is defined as."""
     match definitions:
         case [Definition(Apply(_, (x,)), _, (), Apply(_, (value, *_)) as named)] if x == value:
-            return _of_density(named)
+            return of_density(named)
         case []:
             return law(source) or (
-                _of_density(source) if children(source)[1:2] == (*drawn,) else None
+                of_density(source) if children(source)[1:2] == (*drawn,) else None
             )
     return None
+
+
+def in_turn(joint: Relation) -> list[Node]:
+    """A Gaussian pair as the law of the second, and that of the first given the second."""
+    if not is_normal(joint.right):
+        return []
+    head, mean, spread = children(joint.right)
+    means = (ZERO, ZERO) if mean in (ZERO, Symbol(r"\mathbf{0}")) else _cells(mean)
+    match head, _cells(joint.left), means, _cells(spread):
+        case Symbol() as name, (x, y), (m, n), (a, b, c, d) if len(children(spread)) == 2:
+            gain = Mul((b, Pow(d, Neg(ONE))))
+            given = (
+                add((m, Mul((gain, add((y, *[Neg(n)] * (n != ZERO))))))),
+                subtract(a, Mul((gain, c))),
+            )
+            return [
+                Relation("is", spread, VARIANCE),
+                Relation("sim", y, Apply(name, (n, d), ",")),
+                Relation("sim", call("given", x, y), Apply(name, given, ",")),
+            ]
+    return []
+
+
+def _cells(node: Node) -> tuple[Node, ...]:
+    rows = node.args if isinstance(node, Call) and node.name in ("matrix", "tuple") else ()
+    return tuple(cell for row in rows for cell in parts(row, "tuple"))

@@ -1,7 +1,10 @@
 """The links of a claim as goals: comparisons, optima, antiderivatives and ∝."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
+from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.densities import is_density
 from symbolic_nll.elaboration.lowering import Lowering, is_condition
 from symbolic_nll.elaboration.spelling import CONSTANTS, operands, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
@@ -12,25 +15,31 @@ from symbolic_nll.syntax.tree import (
     COMPARISONS,
     OPTIMA,
     TWO,
+    ZERO,
+    Add,
     Apply,
     Bind,
     Call,
     Derivative,
     Div,
     Mul,
+    Neg,
     Node,
     Pow,
     Relation,
     Symbol,
+    add,
     call,
     children,
     free_names,
+    fresh,
     is_plain,
+    parts,
     walk,
 )
 from symbolic_nll.terms import primitives
 from symbolic_nll.terms import term as typed
-from symbolic_nll.terms.sequent import Fact, Sequent
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Fact, Sequent
 from symbolic_nll.terms.work import Undecidable
 
 _CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}")
@@ -38,22 +47,87 @@ _USUAL_VARIABLES = (r"\theta", "x", "w", r"\mu", r"\lambda", "p", "y")
 _KINDS = {"argmin": "argmin", "argmax": "argmax", "min": "minimum", "max": "maximum"}
 
 
-def prepared(link: Node, statements: Sequence[Statement], margin: Margin) -> Node:
-    """With the variable of ∝ named, and an antiderivative turned into a derivative."""
-    if not isinstance(link, Relation) or link.op not in (*COMPARISONS, "propto"):
-        raise Undecidable("only =, inequalities and ∝ can be checked")
+def prepared(link: Node, statements: list[Statement], margin: Margin) -> list[Node]:
+    """As comparisons, ∝ with its variable, and implications. It may add to the statements."""
+    match link:
+        case Relation("iff", left, right):
+            both = (Relation("implies", left, right), Relation("implies", right, left))
+            return [each for way in both for each in prepared(way, statements, margin)]
+        case Relation("implies", premise, conclusion):
+            if not all(getattr(each, "op", "") in COMPARISONS for each in parts(premise, "and")):
+                raise Undecidable("only equations and inequalities can be joined by ⇒ and ⇔")
+            links = (
+                e for each in parts(conclusion, "and") for e in prepared(each, statements, margin)
+            )
+            return [Relation("implies", premise, each) for each in links]
+        case Relation("sim"):
+            return [_by_transform(link, statements)]
+        case Relation("is", _, Symbol(word)) if word in MATRIX_PROPERTIES:
+            return [link]
+        case Relation(op) if op in (*COMPARISONS, "propto"):
+            return [_comparison(link, statements, margin)]
+    raise Undecidable("only =, inequalities, ∝, ∼, ≻, ⇒ and ⇔ can be checked")
+
+
+def _by_transform(link: Relation, statements: list[Statement]) -> Node:
+    """A law is known by its moment generating function near 0, or by its distribution function."""
+    if (law := distributions.law(link.right)) is None:
+        raise Undecidable(f"{plain(link.right)} is not among the known distributions")
+    taken = free_names(link).union(*(free_names(each.written()) for each in statements))
+    t, x = fresh("t", taken), fresh("x", taken)
+    subject, *given = (
+        link.left.children if distributions.subject_of(link) != link.left else [link.left]
+    )
+    statements.append(Statement(Relation("is", t, Symbol("constant"))))
+    if law.row.support == "(0, oo)":
+        statements.append(Statement(Relation("<", t, ZERO)))
+
+    def probe(value: Node) -> Node:
+        if law.is_normal or law.is_discrete or law.row.support == "(0, oo)":
+            return call("exp", call("paired", t, value))
+        return call("indicator", Relation("<=", value, t))
+
+    mean = call("E", call("given", probe(subject), *given) if given else probe(subject))
+    return Relation("=", mean, call("E", probe(x), Relation("sim", x, link.right)))
+
+
+def _comparison(link: Relation, statements: Sequence[Statement], margin: Margin) -> Node:
     if isinstance(link.left, Derivative) and link.left == link.right:
         raise Undecidable("d and ∂ are read alike, so this compares a derivative with itself")
-    if any(name.lower() in _CONSTANT for name in free_names(link)):
-        raise Undecidable("`const` does not say what it is constant in; compare two argmin instead")
+    if any(map(is_a_constant, walk(link))):
+        link = _up_to_a_constant(link)
     for node in [n for n in walk(link) if isinstance(n, Bind) and n.kind == "int" and not n.domain]:
-        if free_names(node.variable) & free_names(link):
+        densities = (n for n in walk(node.body) if is_density(n) and node.variable in n.args)
+        if free_names(node.variable) & free_names(link) and not any(densities):
             margin.remarks["an antiderivative is checked by differentiating it"] = None
             return _differentiated(link, node)
     if link.op == "propto" and not (isinstance(link.right, Call) and link.right.name == "given"):
         variables = declared(statements, "variable") or [_variable_of_proportion(link, margin)]
         return Relation("propto", link.left, call("given", link.right, *variables))
     return link
+
+
+def is_a_constant(node: Node) -> bool:
+    return isinstance(node, Symbol) and node.name.lower() in _CONSTANT
+
+
+def _up_to_a_constant(link: Relation) -> Relation:
+    """A = B + const says that exp A ∝ exp B."""
+    terms = [side.terms if isinstance(side, Add) else (side,) for side in link.children]
+    bare = [[t.operand if isinstance(t, Neg) else t for t in side] for side in terms]
+    sides = [
+        add(term for term, inner in zip(*pair, strict=True) if not is_a_constant(inner))
+        for pair in zip(terms, bare, strict=True)
+    ]
+    if link.op != "=" or any(map(is_a_constant, walk(*sides))):
+        raise Undecidable("`const` can only be added to a side of an equation")
+    named = [name for name in walk(link) if isinstance(name, Symbol) and is_a_constant(name)]
+    left, right = (side.args[0] if _is_log(side) else call("exp", side) for side in sides)
+    return Relation("propto", left, call("given", right, *named[0].sub) if named[0].sub else right)
+
+
+def _is_log(node: Node) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.name == "log"
 
 
 def _differentiated(link: Relation, integral: Bind) -> Node:
@@ -72,6 +146,8 @@ def _differentiated(link: Relation, integral: Bind) -> Node:
 
 def _factors(node: Node) -> list[Node]:
     match node:
+        case Call("exp", (Add(terms),)):
+            return [*terms]
         case Mul() | Div() | Call("dot"):
             return [part for child in children(node) for part in _factors(child)]
     return [node]
@@ -106,6 +182,8 @@ def is_optimum(node: Node) -> bool:
 
 def goal_of(link: Node, lower: Lowering, facts: list[Fact]) -> Sequent:
     match link:
+        case Relation("implies", premise, conclusion):
+            return goal_of(conclusion, lower, [*facts, *map(Fact, typed.conjuncts(lower(premise)))])
         case Relation("propto", left, Call("given", (right, *names))):
             goal = typed.call(
                 "propto", lower(left), lower(right), *(_moved(name, lower) for name in names)

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.densities import is_probability
 from symbolic_nll.elaboration.lowering import MEANINGS, Lowering
-from symbolic_nll.elaboration.spelling import family, scripts_of
+from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of
 from symbolic_nll.elaboration.statements import Statement
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.parser import formula
@@ -16,6 +17,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     bindings,
+    children,
     free_names,
     fresh,
     is_plain,
@@ -23,7 +25,8 @@ from symbolic_nll.syntax.tree import (
     substitute,
 )
 from symbolic_nll.terms import term as typed
-from symbolic_nll.terms.sequent import INDEPENDENCE, MATRIX_PROPERTIES, Fact
+from symbolic_nll.terms.primitives import own
+from symbolic_nll.terms.sequent import INDEPENDENCE, Fact
 from symbolic_nll.terms.work import TooLarge, Undecidable
 
 _SORT_WORDS = (
@@ -35,6 +38,10 @@ _SORT_WORDS = (
     "function",
     "distribution",
     "variable",
+    "discrete",
+    "regular parameter",
+    "scale",
+    "in denominator layout",
 )
 
 
@@ -45,10 +52,14 @@ def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iter
             yield statement._replace(
                 body=substitute(formula(MEANINGS[word]), bindings("x", [subject]))
             )
+        case Relation("sim", Call("matrix" | "tuple"), _) if steps := distributions.in_turn(
+            statement.body
+        ):
+            for step in steps:
+                yield from spelled_out(statement._replace(body=step), margin, averages=averages)
         case Relation("sim", subject, written):
-            law = distributions.law(written, margin if averages else None)
-            if law and not (isinstance(subject, Call) and subject.name == "given"):
-                for fact in law.facts(subject):
+            if law := distributions.law(written):
+                for fact in law.facts(distributions.subject_of(statement.body)):
                     letters = (
                         name for name in statement.variables if name.name in free_names(fact)
                     )
@@ -56,11 +67,15 @@ def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iter
                     yield Statement(
                         fact, every, statement.guard if every or not statement.variables else ()
                     )
-            else:
+            elif averages or not _names_a_density(written):
                 margin.unknown(f"{plain(statement.body)} is not a law that can be used here")
             yield statement
         case _:
             yield statement
+
+
+def _names_a_density(law: Node) -> bool:
+    return isinstance(law, Symbol | Apply) and is_probability(head_of(law))
 
 
 def facts_of(statement: Statement, lower: Lowering, bounded: Collection[str]) -> list[Fact]:
@@ -85,10 +100,31 @@ def _facts(statement: Statement, lower: Lowering, bounded: Collection[str]) -> I
         free = term.free.union(*(each.free for each in conditions))
         every = (*variables.values(), *([lower.outcome] if lower.sorts.random else ()))
         fact = Fact(term, tuple(variable for variable in every if variable in free), conditions)
+        if every_entry := _of_every_entry(fact):
+            yield Fact(every_entry)
+            continue
         yield fact
         covered = frozenset().union(*(member.free for member in fact.members()))
         if not covered >= {*fact.variables}:  # no member would ever call for an instance
             yield fact.replaced({v: lower(Symbol(name)) for name, v in variables.items()})
+
+
+def _of_every_entry(fact: Fact) -> typed.Term | None:
+    """What is said of θ_k for all k is said of the entries that the vector has."""
+    entries = (t for t in typed.walk(fact.body) if isinstance(t, typed.Call) and t.name == "entry")
+    for array, index, _ in (each.args for each in entries if (each.args[1],) == fact.variables):
+        ends = typed.ONE, typed.shape_of(array)[0]
+        within = {
+            typed.Relation(op, index, end) for op, end in zip((">=", "<="), ends, strict=True)
+        }
+        if {*fact.guard} <= {
+            *within,
+            typed.Relation("<=", typed.ONE, index),
+            typed.call("whole", index),
+        }:
+            k = typed.Variable(fact.variables[0].spelling, typed.INTEGER, "bound")
+            return typed.Bind("all", k, ends, typed.substitute(fact.body, {fact.variables[0]: k}))
+    return None
 
 
 def _body(statement: Statement, lower: Lowering, bounded: Collection[str]) -> typed.Term:
@@ -106,10 +142,19 @@ def _body(statement: Statement, lower: Lowering, bounded: Collection[str]) -> ty
             return typed.TRUE if fixed is value else typed.Relation("=", value, fixed)
         case Relation("is", subject, Symbol("defined")):
             return typed.call("defined", lower(subject))
-        case Relation("is", subject, Symbol(word)) if word in MATRIX_PROPERTIES:
-            if not (matrix := lower(subject)).is_array:
-                raise Undecidable("it is no matrix")
-            return typed.call(word, matrix)
+        case Relation("is", Symbol() as head, Symbol("convex" | "concave" as word)):
+            t = fresh("t", free_names(head))
+            with lower.binding({t.name: own("t")}):
+                return typed.call(word, lower(Apply(head, (t,))))
+        case Relation("perp", left, right) if averages and any(map(_is_a_group, (left, right))):
+            other, *given = (
+                right.args if isinstance(right, Call) and right.name == "given" else (right,)
+            )
+            groups = (parts(left, "tuple"), parts(other, "tuple"), given)
+            members = [[_random_member(each, lower) for each in group] for group in groups]
+            if len({each for group in members for each in group}) < sum(map(len, groups)):
+                raise Undecidable("it does not say of what")
+            return typed.call("apart", *(typed.call("tuple", *group) for group in members))
         case Relation("perp", left, right):
             return (
                 _independence("independent", (left, right), statement, lower)
@@ -122,9 +167,13 @@ def _body(statement: Statement, lower: Lowering, bounded: Collection[str]) -> ty
                 if averages
                 else typed.TRUE
             )
-        case Relation("sim", subject, written):
-            return _law(subject, written, lower, bounded) if averages else typed.TRUE
+        case Relation("sim"):
+            return _law(body, lower, bounded) if averages else typed.TRUE
     return lower(body)
+
+
+def _is_a_group(node: Node) -> bool:
+    return isinstance(node, Call) and node.name in ("tuple", "given")
 
 
 def _random_member(node: Node, lower: Lowering) -> typed.Term:
@@ -155,14 +204,22 @@ def _independence(
     raise Undecidable("only pairs are uncorrelated")
 
 
-def _law(subject: Node, written: Node, lower: Lowering, bounded: Collection[str]) -> typed.Term:
-    if family(subject) in bounded:
-        raise Undecidable(
-            f"{plain(subject)} has a distribution, and another one or a bound besides"
-        )
-    if (law := distributions.law(written)) is None or isinstance(subject, Call):
+def _law(written: Relation, lower: Lowering, bounded: Collection[str]) -> typed.Term:
+    """A law with a random parameter is the law given that parameter."""
+    subject = distributions.subject_of(written)
+    name = operands(subject)[0] if operands(subject) else subject
+    if family(name) in bounded:
+        raise Undecidable(f"{plain(name)} has a distribution, and another one or a bound besides")
+    if (law := distributions.law(written.right)) is None:
         return typed.TRUE  # already noted as unknown
-    total = lower(law.total(fresh("t", free_names(written))))
-    if lower.outcome in total.free:
-        raise Undecidable("a parameter is random")
-    return typed.call("law", _random_member(subject, lower), total)
+    member, x = _random_member(subject, lower), fresh("t", free_names(written))
+    given = children(written.left)[1:] if subject is not written.left else ()
+    mean = lower(law.total(x))
+    mean = mean if isinstance(mean, typed.Bind) else mean.children[0]
+    inside = (
+        t for t in typed.walk(mean) if isinstance(t, typed.Member) and lower.outcome in t.slots
+    )
+    parents = dict.fromkeys((*(_random_member(each, lower) for each in given), *inside))
+    if member in parents:
+        raise Undecidable(f"the law of {plain(name)} speaks of {plain(name)}")
+    return typed.call("law", member, mean, *parents)

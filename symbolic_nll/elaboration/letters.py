@@ -140,6 +140,8 @@ def _note_kin(census: Census, statements: Sequence[Statement], margin: Margin) -
     defined = {each.body.left for each in statements if isinstance(each.body, Relation)}
     heads = {applied.function for applied in census.applied}
     for symbol in dict.fromkeys(census.scripted):
+        if symbol.name in census.labelled - {each.name for each in heads}:
+            continue
         if symbol not in heads and letter_of(symbol.name) not in _MOMENTS:
             continue
         labels = [script for script in symbol.sub if script not in census.indices(symbol)]
@@ -147,7 +149,8 @@ def _note_kin(census: Census, statements: Sequence[Statement], margin: Margin) -
         is_moment = letter_of(symbol.name) in _MOMENTS and (
             labels or (symbol.sub[1:] and named.isdisjoint(census.bound))
         )
-        arguments = {a.name for f in census.applied for a in f.args if is_plain(a)}
+        kin = (each for each in census.applied if each.function.name == symbol.name)
+        arguments = {a.name for f in kin for a in f.args if is_plain(a)}
         is_slope = symbol in heads and named <= arguments - {f.name for f in heads}
         if (is_moment or is_slope) and named and symbol not in defined:
             margin.unknown(f"{plain(symbol)} may have its usual meaning; define it")
@@ -179,6 +182,8 @@ def _note_powers(node: Node, census: Census, margin: Margin) -> None:
     """A^{-1}_{ij} is an entry of the inverse to most readers, and f^{(n)} a derivative."""
     match node:
         case Pow(Symbol() as entry, Neg() | Symbol("T")) | Call("transpose", (Symbol() as entry,)):
+            if entry.name in census.labelled:
+                return
             is_entry = len(entry.sub) == 2 and all(map(is_plain, entry.sub))
             is_entry |= bool(entry.sub) and census.is_table(entry.name)
             if is_entry and is_capital(entry.name) and not is_bold(entry.name):

@@ -1,24 +1,24 @@
 """Written trees to terms, once every name has its sort."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from symbolic_nll.elaboration.ranges import UNWRITTEN
 from symbolic_nll.elaboration.shapes import as_means
-from symbolic_nll.elaboration.spelling import CONSTANTS, family, head_of, scripts_of
-from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.elaboration.spelling import CONSTANTS, family, head_of, operands, scripts_of
+from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
     EULER,
+    EVENTS,
     INFINITY,
     INTERVALS,
-    MOMENTS,
     OPTIMA,
     PI,
     Add,
@@ -39,13 +39,30 @@ from symbolic_nll.syntax.tree import (
     is_plain,
     substitute,
 )
-from symbolic_nll.terms import derivatives, primitives
+from symbolic_nll.terms import derivatives, gaussians, primitives
 from symbolic_nll.terms import term as typed
+from symbolic_nll.terms.marginals import Marginal
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.showing import SLOT
 from symbolic_nll.terms.work import Undecidable, spend
 
 _OUTCOME = Symbol(r"\omega")
-_BARE = ("prime", "tuple", "set", "softmax", "given", "integers", "reals", *INTERVALS)
+_BARE = (
+    "diag",
+    "hadamard",
+    "member",
+    "span",
+    "neg",
+    *EVENTS,
+    "prime",
+    "tuple",
+    "set",
+    "softmax",
+    "given",
+    "integers",
+    "reals",
+    *INTERVALS,
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,9 @@ class Sorts:
     integers: Collection[str] = ()
     arrays: Collection[str] = ()
     random: Collection[str] = ()
+    regular: Collection[str] = ()  # derivatives by these pass under integrals
+    marginals: Mapping[str, Marginal] = field(default_factory=dict)
+    spaces: Mapping[str, typed.Space] = field(default_factory=dict)
 
 
 class Lowering:
@@ -63,6 +83,7 @@ class Lowering:
         self._free: dict[str, typed.Variable] = {}
         self._bound: dict[str, typed.Variable] = {}
         self._outcomes: dict[str, typed.Variable] = {}  # by family, where an expectation binds one
+        self._bells: set[typed.Term] = set()  # means under a Gaussian, which are smooth
         self._measures: list[list[Node]] = []  # of the expectations around
 
     @cached_property
@@ -105,10 +126,16 @@ class Lowering:
         if isinstance(node, Symbol) and not (node.sub or node.sup):
             if found := self._bound.get(node.name):
                 return found
+            if node.name in self.sorts.spaces:
+                return self.sorts.spaces[node.name]
             if node.name in CONSTANTS:
                 return _CONSTANTS[node.name]
             if not (variable := self.variable(node)).sort.slots:
                 return variable
+        if isinstance(node, Apply) and (blank := self.sorts.marginals.get(node.function.name)):
+            args, count = [*map(self, node.args)], len(blank.parameters)
+            values = dict(zip(blank.values, args[count:], strict=True))
+            return blank._replace(parameters=(*args[:count],), values=values).term()
         variable, slots = self.variable(node), [*map(self, _slots(node))]
         if variable.sort.random:
             slots.append(self._outcomes.get(family(node)) or self.outcome)
@@ -128,22 +155,38 @@ class Lowering:
                 return typed.Call(
                     name, tuple(typed.Call("row", (*map(self, children(row)),)) for row in args)
                 )
+            case "E", (Call("given", (body, *given)),):
+                return self._mean(body, [], [*map(self._given, given)])
             case "E", (body, *measure):
-                return self._mean(body, measure)
-            case (("Var" | "Cov"), _) if len(args) >= MOMENTS[name]:
+                return self._mean(body, measure, [])
+            case (("Var" | "Cov"), _):
                 return self(as_means(node))
+            case "gaussian", _:
+                x, mean, variance = map(self, args)
+                return _provided(gaussians.density(x, mean, variance), variance)
+            case "paired", _:
+                return typed.Mul((*map(self, args),))
             case (("max" | "min"), (Call("tuple" | "set", members),)):
                 return self(Call(name, members))
-            case "along", _:
-                return derivatives.along(*map(self, args))
-            case _ if name in _BARE or (name in ("max", "min", "Cov") and len(args) == 1):
+            case "jacobian", (body, variable):
+                passing = partial(self._passing, variable)
+                return derivatives.jacobian(self(body), self(variable), passing)
+            case _ if name in _BARE or (name in ("max", "min") and len(args) == 1):
                 raise Undecidable(f"cannot tell what {plain(node)} means here")
         return primitives.function(name, [*map(self, args)])
 
-    def _mean(self, body: Node, measure: list[Node]) -> typed.Term:
+    def _given(self, node: Node) -> typed.Term:
+        is_value = isinstance(node, Relation) and node.op == "="
+        subject, value = map(self, children(node) if is_value else (node, node))
+        subject, value = (t.children[0] if is_named_array(t) else t for t in (subject, value))
+        if not (isinstance(subject, typed.Member) and subject.variable.sort.random):
+            raise Undecidable(f"only a random variable can be given, and not {plain(node)}")
+        return typed.call("given", subject.over((*subject.slots[:-1], typed.ANY)), value)
+
+    def _mean(self, body: Node, measure: list[Node], given: list[typed.Term]) -> typed.Term:
         """The law is a function of whatever in its name is bound or varied."""
         outcome = typed.Variable(_OUTCOME, typed.OUTCOME, f"E{len(self._measures)}")
-        drawn, law = self.sorts.random, list[typed.Term]()
+        drawn, law = self.sorts.random, given
         for text, variables, *names in map(children, measure):
             assert isinstance(text, Symbol)
             drawn = [*map(family, children(variables))] or drawn
@@ -166,10 +209,13 @@ class Lowering:
         if kind.startswith("arg") or (kind in OPTIMA and any(map(is_condition, node.domain))):
             raise Undecidable(f"there is no rule for this {kind} inside a formula")
         whole = kind in ("sum", "prod") or (kind in OPTIMA and finite)
+        kind = "at" if kind == "each" else kind
         if kind == "at" and not is_plain(node.variable):
             raise Undecidable(f"cannot put a value for {plain(node.variable)}")
-        variable = self.bound(node.variable, typed.INTEGER if whole else typed.REAL, "bound")
         domain = (*map(self, node.domain),)
+        is_vector = kind == "normal" and domain[0].is_array
+        sort = typed.INTEGER if whole else typed.ARRAY if is_vector else typed.REAL
+        variable = self.bound(node.variable, sort, "bound")
         variable = (
             variable.twin(frozenset(self._bound.values()))
             if variable in self._bound.values()
@@ -179,12 +225,34 @@ class Lowering:
             body = self(node.body)
         if kind == "at":
             return typed.substitute(body, {variable: domain[0]})
-        if kind == "int" and not finite:
+        if kind == "normal":
+            return self._normal(variable, domain, body)
+        if kind == "int" and not finite and not (variable.sort is typed.ARRAY and not domain):
             self.margin.unknown("the range of an integral is not written")
         return typed.Bind(kind, variable, domain, body)
 
     def _derivative(self, node: Derivative) -> typed.Term:
-        return derivatives.of(self(node.body), self(node.variable))
+        passing = partial(self._passing, node.variable)
+        return derivatives.of(self(node.body), self(node.variable), passing)
+
+    def _passing(self, variable: Node, operator: typed.Bind) -> None:
+        """Sums of two terms stand for a total in a witness, and those need no condition."""
+        names = operands(variable)[:1]
+        if not {*map(family, names)} <= {*self.sorts.regular}:
+            self.margin.guess(saying(names[0], "regular parameter"))
+        if operator.kind == "int" and operator not in self._bells:
+            self.margin.unknown("a derivative may not pass under the integral")
+
+    def _normal(
+        self, x: typed.Variable, law: tuple[typed.Term, ...], body: typed.Term
+    ) -> typed.Term:
+        if law[0].is_array:
+            return _provided(typed.Bind("normal", x, law, body), law[1])
+        weighted = typed.multiply((body, gaussians.density(x, *law)))
+        self._bells.add(
+            mean := typed.Bind("int", x, (typed.Neg(typed.INFINITY), typed.INFINITY), weighted)
+        )
+        return _provided(mean, law[1])
 
     def _relation(self, node: Relation) -> typed.Term:
         match node:
@@ -197,6 +265,10 @@ class Lowering:
                 if isinstance(where, Call) and where.name == "set":
                     return typed.Call("and", tuple(self(Relation("!=", x, m)) for m in where.args))
                 return typed.Relation("=", inside, typed.ZERO)
+            case Relation("is", x, Symbol(word)) if word in (*MATRIX_PROPERTIES, "variance"):
+                if not (matrix := self(x)).is_array and word != "variance":
+                    raise Undecidable(f"{plain(x)} is no matrix; declare its shape")
+                return _is_variance(matrix) if word == "variance" else typed.call(word, matrix)
             case Relation("is", x, Symbol(word)) if word in MEANINGS:
                 return self(substitute(formula(MEANINGS[word]), bindings("x", [x])))
         raise Undecidable(f"cannot use {plain(node)} as a condition")
@@ -252,6 +324,26 @@ _RULES: dict[type, Callable[[Lowering, Any], typed.Term]] = {
     Derivative: Lowering._derivative,
     Relation: Lowering._relation,
 }
+
+
+def is_named_array(term: typed.Term) -> bool:
+    return isinstance(term, typed.Call) and term.name == "array"
+
+
+def _is_variance(term: typed.Term) -> typed.Term:
+    return (
+        typed.call("positive definite", term)
+        if term.is_array
+        else typed.Relation(">", term, typed.ZERO)
+    )
+
+
+def _provided(value: typed.Term, variance: typed.Term) -> typed.Term:
+    """The square root in the density of a number already needs its variance to be positive."""
+    if variance.is_array:
+        return typed.call("provided", value, typed.call("granted", _is_variance(variance)))
+    need = typed.call("log", variance)
+    return typed.call("provided", value, need) if isinstance(value, typed.Bind) else value
 
 
 def is_condition(node: Node) -> bool:

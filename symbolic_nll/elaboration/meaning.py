@@ -1,9 +1,9 @@
 """A claim and its assumptions to sequents: the passes, in order."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, cast
+from typing import cast
 
 from symbolic_nll.elaboration import (
     ambiguity,
@@ -12,19 +12,21 @@ from symbolic_nll.elaboration import (
     distributions,
     goals,
     letters,
+    probability,
     ranges,
 )
 from symbolic_nll.elaboration.census import Census
 from symbolic_nll.elaboration.defaults import integers_and_bounds
-from symbolic_nll.elaboration.definitions import Definition, Definitions, noise_of
+from symbolic_nll.elaboration.definitions import Definition, Definitions, noise_of, solved_for_names
 from symbolic_nll.elaboration.dependence import Dependence
 from symbolic_nll.elaboration.hypotheses import facts_of, spelled_out
+from symbolic_nll.elaboration.joints import Joints, is_about_one_law
 from symbolic_nll.elaboration.lowering import Lowering, Sorts
 from symbolic_nll.elaboration.quantifiers import quantified
 from symbolic_nll.elaboration.randomness import random_names
 from symbolic_nll.elaboration.ranges import Ranges
 from symbolic_nll.elaboration.spelling import family, operands, stem
-from symbolic_nll.elaboration.statements import Statement, declared, split
+from symbolic_nll.elaboration.statements import Draft, Statement, declared, is_a_shape, split
 from symbolic_nll.elaboration.suppositions import Margin, Supposition, saying
 from symbolic_nll.elaboration.unfolding import Unfolding, may_unfold
 from symbolic_nll.syntax.plain import plain
@@ -81,27 +83,20 @@ class Meaning:
     remarks: tuple[str, ...]
 
 
-class _Draft(NamedTuple):
-    goal: Node
-    facts: list[Statement]
+def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = None) -> Meaning:
+    """Raises Undecidable if the claim cannot be stated, and AssumptionError for a non-condition.
 
-    def changed(self, change: Callable[[Node], Node] | None) -> "_Draft":
-        return (
-            _Draft(change(self.goal), [f.changed(change) for f in self.facts]) if change else self
-        )
-
-    def nodes(self) -> list[Node]:
-        return list(walk(self.goal, *(node for f in self.facts for node in (f.body, *f.guard))))
-
-
-def elaborate(claim: Node, given: Sequence[Node] = ()) -> Meaning:
-    """Raises Undecidable if the claim cannot be stated, and AssumptionError for a non-condition."""
-    margin = Margin()
+    The margin keeps the customs that were met, under which it may be stated after all.
+    """
+    margin = margin or Margin()
     with Allowance():
         goal, facts = split(claim, given)
         ambiguity.note_quantifier(claim, given, margin)
-        links = [goals.prepared(link, facts, margin) for link in parts(goal, "and")]
-        lower, draft, lowered = _lowered(_Draft(Call("and", (*links,)), facts), margin)
+        links = [
+            each for link in parts(goal, "and") for each in goals.prepared(link, facts, margin)
+        ]
+        draft = probability.spelled_out(Draft(Call("and", (*links,)), facts), margin)
+        lower, draft, lowered = _lowered(draft, margin)
         sequents = [goals.goal_of(link, lower, lowered) for link in children(draft.goal)]
     sequents = (
         [replace(sequent, opaque=(*margin.opaque,)) for sequent in sequents]
@@ -116,34 +111,37 @@ def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:
     margin = Margin()
     with Allowance():
         lower, draft, lowered = _lowered(
-            _Draft(Call("and", (expression,)), split(expression, given)[1]), margin
+            Draft(Call("and", (expression,)), split(expression, given)[1]), margin
         )
         return Sequent(lower(children(draft.goal)[0]), (*lowered,))
 
 
-def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact]]:
+def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]:
     census = Census(*draft)
     draft, census = _named(draft, census, margin)
     has_densities = any(densities.is_probability(each.function) for each in census.applied)
-    draft, census = _unfolded(draft, census, margin)
+    draft, census, joints = _unfolded(draft, census, margin)
+    marginals = joints.marginals if joints else {}
     averages = any(name in census.calls for name in MOMENTS)
-    if averages and has_densities:
-        margin.unknown("an expectation may be tied to a density")
     bounded = _bounded_laws(draft.facts) if averages else set()
     facts = [each for fact in draft.facts for each in spelled_out(fact, margin, averages=averages)]
-    draft = _Draft(draft.goal, facts)
+    draft = Draft(draft.goal, facts)
     if census.applied or census.scripted or census.moved or census.has_accents:
-        ambiguity.note_undefined(draft.goal, census.nodes, draft.facts, margin)
-    if census.applied:
-        densities.note_laws(census.nodes, margin)
+        others = [
+            n for n in census.nodes if not (isinstance(n, Apply) and n.function.name in marginals)
+        ]
+        ambiguity.note_undefined(draft.goal, others, draft.facts, margin)
+        densities.note_laws(others, margin)
     if has_ranges := any(map(ranges.may_change, census.nodes)):
         completing = Ranges(*draft, census.nodes, margin)
         draft = draft.changed(completing.complete)
     random = random_names(*draft, census, margin) if averages else set()
+    if has_densities and random - {*map(family, distributions.stated(draft.facts))}:
+        margin.unknown("an expectation may be tied to a density")
     shapes = None
     if arrays.are_used(census, [draft.goal, *(fact.body for fact in draft.facts)]):
         goal, facts, shapes = arrays.made_explicit(*draft, census, margin)
-        draft = _Draft(goal, facts)
+        draft = Draft(goal, facts)
     integers, defaults = set[str](), list[Statement]()
     if (
         shapes
@@ -153,14 +151,16 @@ def _lowered(draft: _Draft, margin: Margin) -> tuple[Lowering, _Draft, list[Fact
         or any(isinstance(f.body, Relation) and f.body.op == "in" for f in draft.facts)
     ):
         integers, defaults = integers_and_bounds(*draft, census, shapes, margin)
-    lower = Lowering(Sorts(integers, shapes.shapes if shapes else (), random), margin)
+    regular = {*map(family, declared(draft.facts, "regular parameter"))}
+    sorts = Sorts(integers, shapes.shapes if shapes else (), random, regular, marginals)
+    lower = Lowering(replace(sorts, spaces=joints.spaces) if joints else sorts, margin)
     lowered = (
         fact for each in (*defaults, *draft.facts) for fact in facts_of(each, lower, bounded)
     )
-    return lower, draft, [*dict.fromkeys(lowered)]
+    return lower, draft, [*dict.fromkeys((*(joints.facts() if joints else ()), *lowered))]
 
 
-def _named(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Census]:
+def _named(draft: Draft, census: Census, margin: Margin) -> tuple[Draft, Census]:
     """With each hypothesis quantified, and each name spelled so that it is one variable."""
     letters.note_symbols(census, draft.facts, margin)
     if increments := ambiguity.increments(census.nodes, margin):
@@ -168,7 +168,7 @@ def _named(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Censu
         census = Census(*draft)
     if not (census.scripted or census.applied or census.taken):
         return draft, census
-    draft = _Draft(draft.goal, quantified(draft.facts, census, margin))
+    draft = Draft(draft.goal, quantified(draft.facts, census, margin))
     draft = draft.changed(
         (census.applied and densities.naming(census, draft.facts, margin)) or None
     )
@@ -177,22 +177,23 @@ def _named(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Censu
             fact._replace(variables=tuple(cast(Symbol, census.folded(v)) for v in fact.variables))
             for fact in draft.facts
         ]
-        draft = _Draft(draft.goal, facts).changed(census.folded)
+        draft = Draft(draft.goal, facts).changed(census.folded)
     return draft, census
 
 
-def _unfolded(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Census]:
+def _unfolded(draft: Draft, census: Census, margin: Margin) -> tuple[Draft, Census, Joints | None]:
     """With definitions put in, and with what they need in order to be defined as hypotheses."""
-    goal, statements = draft
+    goal, statements = solved_for_names(draft, census.moved) if draft.facts else draft
     data = _model_equations(draft, census, margin) if census.moved else []
     definitions = Definitions()
+    data += [fact for fact in statements if census.applied and is_about_one_law(fact, statements)]
     facts = [fact for fact in statements if fact in data or not definitions.accept(fact)]
     defined = [each for group in definitions.table.values() for each in group]
     ties = list[Statement]()
     if defined or census.applied or any(map(may_unfold, census.nodes)):
-        unfold = Unfolding(definitions, facts, margin)
+        unfold = Unfolding(definitions, facts, census.nodes, margin)
         unfold.note_derivatives(walk(goal, *(fact.body for fact in facts)) if census.moved else ())
-        needs = (unfold.statement(each) for each in map(_needs, defined) if each)
+        needs = (unfold.statement(each) for d in defined if (each := _needs(d, census)))
         goal, facts = unfold(goal), [*map(unfold.statement, facts), *needs]
         totals = (n for n in census.nodes if isinstance(n, Bind) and n.kind in ("int", "sum"))
         summed = {*map(family, walk(*totals))} if defined else ()
@@ -200,20 +201,21 @@ def _unfolded(draft: _Draft, census: Census, margin: Margin) -> tuple[_Draft, Ce
             margin.custom(outside) if outside else None
         moved = (d for d in defined if is_plain(d.name) and d.name.name in census.moved)
         ties = [Statement(Relation("=", d.name, unfold(d.name))) for d in moved]
+    joints = None
+    if census.applied:
+        letters_ = {stem(d.name.function.name) for d in defined if isinstance(d.name, Apply)}
+        joints = Joints(Draft(goal, facts), letters_, margin)
+        goal, facts = joints.rewritten()
     if census.moved - census.bound or (census.moved and (facts or ties)):
         dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
         goal = dependence.settled(goal)
         facts = [fact._replace(body=dependence.settled(fact.body)) for fact in facts]
-    new = _Draft(goal, facts)
-    if heads := declared(facts, "distribution"):
-        joint = densities.Joint(heads)
-        new = new.changed(joint.rewritten)
-        new = _Draft(new.goal, [*new.facts, *joint.sum_rules()])
+    new = Draft(goal, facts)
     is_stale = new != draft or census.applied or census.has_labels
-    return new, Census(*new) if is_stale else census
+    return new, Census(*new) if is_stale else census, joints
 
 
-def _model_equations(draft: _Draft, census: Census, margin: Margin) -> list[Statement]:
+def _model_equations(draft: Draft, census: Census, margin: Margin) -> list[Statement]:
     """y = μ + ε relates data to noise. It does not make y move with μ, unless that is said."""
     if census.averaged:
         return []
@@ -235,7 +237,7 @@ def _model_equations(draft: _Draft, census: Census, margin: Margin) -> list[Stat
     return found
 
 
-def _needs(definition: Definition) -> Statement | None:
+def _needs(definition: Definition, census: Census) -> Statement | None:
     """A quantity is defined, since it is given a name. A function is, only where its formula is."""
     nodes = list(walk(definition.value))
     partial = (
@@ -257,6 +259,7 @@ def _needs(definition: Definition) -> Statement | None:
         p in walk(*(n for n in nodes if isinstance(n, Bind) for n in n.domain)) for p in indices
     ):
         return None  # a_n = 1/n is a function of n
+    indices = [index for index in indices if index.name not in census.free | census.counts]
     return Statement(
         Relation("is", definition.value, Symbol("defined")), (*indices,), definition.guard
     )
@@ -284,8 +287,8 @@ _OPPOSITE = OPPOSITE | {"in": "notin"}
 def _bounded_laws(facts: Sequence[Statement]) -> set[str]:
     """The names that have a law and something more, which may truncate it."""
     relations = [fact.body for fact in facts if isinstance(fact.body, Relation)]
-    laws = Counter(family(r.left) for r in relations if r.op == "sim")
-    limited = (r for r in relations if r.op in (*COMPARISONS, "in"))
+    laws = Counter(family(distributions.subject_of(r)) for r in relations if r.op == "sim")
+    limited = (r for r in relations if r.op in (*COMPARISONS, "in") and not is_a_shape(r.right))
     return {
         *(name for name, count in laws.items() if count > 1),
         *(
@@ -298,7 +301,11 @@ def _bounded_laws(facts: Sequence[Statement]) -> set[str]:
 
 
 def _is_support(relation: Relation, relations: list[Relation]) -> bool:
-    laws = ((r.left, distributions.law(r.right)) for r in relations if r.op == "sim")
+    laws = (
+        (distributions.subject_of(r), distributions.law(r.right))
+        for r in relations
+        if r.op == "sim"
+    )
     return any(
         law
         and relation

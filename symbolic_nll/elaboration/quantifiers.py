@@ -115,8 +115,9 @@ class _Reach:
         is_told = guard or any(other.body == body and other.variables for other in self.others)
         if not is_told and any(self._may_be_narrow(n) for n in parameters if n not in variables):
             margin.guess(Statement(body, (*sure,)).written())
-        if is_sequence(body) and self._guard([n for n in indices if n.name in self.census.free]):
-            margin.custom(Statement(body, (*sure,), guard).written())  # that may be the claim's own
+        own = [name for name in (*indices, *supposed) if name.name in self.census.free]
+        if self._guard(own) and not any(map(self._is_argument, own)):  # that may be the claim's own
+            margin.custom(Statement(body, (*sure, *supposed), guard).written())
         return Statement(body, (*sure,), (*guard, *self._guard(indices)))
 
     def _guard(self, letters: list[Symbol]) -> list[Node]:
@@ -201,6 +202,8 @@ class _Reach:
                 or not self._is_fixed(name)
                 or None
             )
+        if self._is_one_step(member, letter):
+            return None
         if _is_value(body) and not any(map(is_moment, walk(body))):
             return None  # m = x_i names one member
         summed = (m for m in own if not free_names(m) - {m.name} <= self.free)
@@ -231,12 +234,33 @@ class _Reach:
         singled = _is_equation(body) and (name in census.free or is_fixed)
         return member.name in census.indexed and is_local and not (taken or singled)
 
+    def _is_one_step(self, member: Symbol, letter: Symbol) -> bool:
+        """Whether it speaks of a_t and a_{t-1}, as the claim does, and nothing else names an a."""
+        census = self.census
+        if (
+            letter.name not in census.free
+            or letter.name in census.bound | census.counts | census.moved
+        ):
+            return False
+        shifted = {
+            m.name for m in self.members if isinstance(m, Symbol) and letter not in scripts_of(m)
+        }
+        kin = {s for s in census.scripted if s.name in shifted}
+        named = ({*walk(other.body)} for other in self.others if _is_equation(other.body))
+        return (
+            bool(kin)
+            and any(kin <= each for each in named)
+            and all(letter.name in free_names(s) for s in kin)
+        )
+
     def _is_fixed(self, name: str) -> bool:
         return any(map(_is_value, self.narrowing.get(name, ())))
 
     def _of_argument(self, member: Node, letter: Symbol) -> bool | None:
         census, body, name = self.census, self.statement.body, letter.name
-        if isinstance(body, Relation) and body.op == "sim":
+        if (
+            isinstance(body, Relation) and body.op == "sim"
+        ) or name in census.averaged - census.moved:
             return None
         in_formula = _is_equation(body) and name in free_names(children(body)[1])
         if _is_point(letter, alone=not in_formula) or self._is_fixed(name) or name in CONSTANTS:

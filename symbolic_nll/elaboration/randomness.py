@@ -16,7 +16,7 @@ from symbolic_nll.elaboration.spelling import (
     stem,
     varied_by,
 )
-from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of, readable
 from symbolic_nll.syntax.plain import plain
@@ -36,7 +36,7 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms.work import Undecidable
 
-_RANDOM = ("random", "random vector", "independent", "uncorrelated", "iid")
+_RANDOM = ("random", "discrete", "random vector", "independent", "uncorrelated", "iid")
 _PROCESSES = {*"BNWXYZ", "epsilon", "eta", "xi"}
 _LIKELY, _POSSIBLE = {*"RSTUVWXYZ", "epsilon"}, {"x", "y", "z", "u", "e", "eta", "xi"}
 
@@ -69,6 +69,9 @@ def random_names(
                 stated.update(map(family, operands(body)))
             case Relation("=") if any(map(is_moment, walk(body))):
                 parameters += _equal_to_moments(body)
+    conditioned = (arg for m in moments for arg in m.args if getattr(arg, "name", "") == "given")
+    given = (each for arg in conditioned for each in arg.children[1:])
+    stated.update(family(operands(each)[0]) for each in given if operands(each))
     fixed |= {family(name) for name in parameters if not _looks_random(name)} - {
         family(name) for moment in moments for name in _wholly_among(moment, parameters)
     }
@@ -121,6 +124,11 @@ def random_names(
             related = {family(n): n for n in operands(body, averaged=False) if is_open(n)}
             every = related | every if related.keys() & (every.keys() | stated) else every
     outside = {*map(family, operands(goal, averaged=False))}
+    outside |= {
+        family(b.left)
+        for b in bodies
+        if isinstance(b, Relation) and len(b.right.children) == 2 and is_a_shape(b.right)
+    }
     usual = stated.union(*(_usually_random(group, stated, outside) for group in groups))
     for key, name in every.items():
         if key not in usual:
@@ -192,7 +200,7 @@ def _usually_random(
         if letters[key] in _LIKELY or is_estimate(head_of(name).name)
     }
     possible = {key for key in group if letters[key] in _POSSIBLE or is_capital(key.rstrip("_^"))}
-    if sure := (likely | possible) - outside:
+    if sure := (likely | possible) - outside - stated:
         return sure if likely & sure or not group.keys() & stated else set()
     if group.keys() & stated:
         return set()

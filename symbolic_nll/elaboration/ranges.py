@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, TypeGuard
 
 from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of
-from symbolic_nll.elaboration.statements import Statement
+from symbolic_nll.elaboration.statements import Statement, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.names import is_bold, without_bold
 from symbolic_nll.syntax.plain import plain
@@ -126,7 +126,9 @@ class Ranges:
                 falling = replace(node, domain=(*turned,))
                 positive, negative = (Relation(op, scale, ZERO) for op in "><")
                 return self.complete(call("cases", rising, positive, falling, negative))
-            case Bind("int", variable, (), body) if variable in self.bounded:
+            case Bind("int", variable, (), body) if variable in self.bounded and not is_a_shape(
+                self.sets.get(variable, ONE)
+            ):
                 region = Symbol(rf"\text{{the range of }} {latex(variable)}")
                 return Bind("int", variable, (region,), self.complete(body))
             case Bind(kind, variable, (Call(name, ends),), body) if (kind, name) in _SPANS:
@@ -152,7 +154,9 @@ class Ranges:
                     for end, side in ((high, ONE), (low, Neg(ONE)))
                 )
                 return self.complete(subtract(*limits))
-            case Call("entry", (Call("softmax", (scores,)), index)):
+            case Call("entry", (Call("softmax", (scores,)), index)) if not any(
+                is_a_shape(self.sets.get(name, ONE)) for name in operands(scores)
+            ):
                 return self.complete(self._softmax(scores, index))
         return rebuild(node, self.complete)
 

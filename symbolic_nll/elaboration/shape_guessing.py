@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from symbolic_nll.elaboration.census import ON_ARRAYS
 from symbolic_nll.elaboration.shapes import Mismatch, Shape, Shapes, unknown_shape
-from symbolic_nll.elaboration.spelling import family, head_of, is_capital
+from symbolic_nll.elaboration.spelling import family, head_of, is_capital, operands
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.tree import (
     ONE,
@@ -19,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     Node,
     Number,
     Pow,
+    Relation,
     Symbol,
     children,
     rebuild,
@@ -29,7 +30,10 @@ _T = Symbol("T")
 
 
 class Guesser:
-    def __init__(self, declared: dict[str, Shape], scalars: set[str]) -> None:
+    def __init__(
+        self, declared: dict[str, Shape], scalars: set[str], by_denominator: Sequence[Node] = ()
+    ) -> None:
+        self.by_denominator = by_denominator
         self.shapes, self.scalars = {**declared}, scalars | {"e", r"\pi", "n", "N", r"\infty"}
         self.vectors: list[Symbol] = []
         self.matrices: list[Symbol] = []  # these are no guess, as a matrix may be 1 by 1
@@ -37,8 +41,8 @@ class Guesser:
     def convert(self, nodes: Sequence[Node]) -> tuple[Shapes | None, list[Node]]:
         """The nodes with their matrix operations explicit; no Shapes if there are none."""
         nodes = self.survey(nodes)
-        while self.shapes or any(isinstance(n, Call) and n.name in ON_ARRAYS for n in walk(*nodes)):
-            shapes = Shapes({**self.shapes})
+        while self.shapes or any(map(needs_arrays, walk(*nodes))):
+            shapes = Shapes({**self.shapes}, self.by_denominator)
             try:
                 return shapes, shapes.convert(nodes)
             except Mismatch as mismatch:
@@ -87,7 +91,13 @@ class Guesser:
         match node:
             case Symbol() | Apply():
                 return family(node) in self.shapes
-            case Add() | Mul() | Neg() | Call("transpose" | "inverse" | "dot" | "E"):
+            case Call("matrix" | "diag" | "hadamard" | "softmax"):
+                return True
+            case Call(name, (inner,)) if name not in ("trace", "det", "norm", "abs", "indicator"):
+                return self._holds_array(inner)
+            case Bind("each", _, (inner,)) | Derivative(_, inner) | Call("given", (inner, *_)):
+                return self._holds_array(inner)
+            case Add() | Mul() | Neg() | Call("dot" | "E"):
                 return any(map(self._holds_array, children(node)))
             case Pow(inner, _) | Div(inner, _) | Bind("sum", _, _, inner):
                 return self._holds_array(inner)
@@ -122,11 +132,13 @@ class Guesser:
     def _from_use(self, node: Node) -> None:
         match node:
             case Call(name, (inner, *others)) if name in ON_ARRAYS - {"matrix"}:
-                for operand in (inner, *others) if name == "inner" else (inner,):
+                for operand in (inner, *others) if name in ("inner", "hadamard") else (inner,):
                     if not self._holds_array(operand):
-                        self._promote(
-                            operand, vector=name in ("transpose", "norm", "inner"), every_term=True
-                        )
+                        is_vector = name not in ("trace", "det", "inverse")
+                        self._promote(operand, vector=is_vector, every_term=True)
+            case _ if spreads := _spreads(node):
+                for spread in spreads:
+                    self._mark(spread, vector=False)
             case Mul(factors) if any(map(self._holds_array, factors)):
                 for before, factor, after in zip(
                     (ONE, *factors), factors, (*factors[1:], None), strict=False
@@ -149,6 +161,23 @@ class Guesser:
         return (
             isinstance(node, Call) and node.name == "transpose" and not _has_capital(node.args[0])
         )
+
+
+def needs_arrays(node: Node) -> bool:
+    return (isinstance(node, Call) and node.name in ON_ARRAYS) or bool(_spreads(node))
+
+
+def _spreads(node: Node) -> list[Node]:
+    """The letters that make the variance of a Gaussian a matrix."""
+    match node:
+        case (
+            Call("gaussian", (*_, variance))
+            | Bind("normal", _, (_, variance))
+            | Relation("is", variance, Symbol("variance"))
+        ):
+            names = operands(variance)
+            return [name for name in names if letter_of(family(name)) in ("Sigma", "Lambda", "I")]
+    return []
 
 
 def _has_capital(node: Node) -> bool:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from itertools import count, pairwise
 
+from symbolic_nll.elaboration.distributions import is_normal, law
 from symbolic_nll.elaboration.ranges import UNWRITTEN
 from symbolic_nll.elaboration.spelling import family, operands
+from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import letter_of, without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     INFINITY,
+    MOMENTS,
     ONE,
     OPTIMA,
     TWO,
@@ -26,6 +29,7 @@ from symbolic_nll.syntax.tree import (
     Pow,
     Relation,
     Symbol,
+    add,
     call,
     free_names,
     fresh,
@@ -34,15 +38,20 @@ from symbolic_nll.syntax.tree import (
     number,
     parts,
     rebuild,
+    substitute,
     subtract,
     walk,
 )
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.work import Undecidable, spend
 
 Shape = tuple[Node, Node]
 Typed = tuple[Node, Shape | None]  # no shape for a scalar
 MAX_POWER = 16
+_T, _ONES = Symbol("T"), Symbol(r"\mathbf{1}")
 _SIZES = {*"dkmnpqrDKMNPT"}
+_OF_SQUARES = {*MATRIX_PROPERTIES, "variance"} - {"orthogonal", "full column rank"}
+_OF_NUMBERS_ONLY = ("exp", "log", "sqrt")  # of a square matrix, these have another meaning
 _EUCLIDEAN: tuple[list[Node], ...] = [], [TWO], [Symbol("F")]
 
 
@@ -62,11 +71,13 @@ class Mismatch(Undecidable):
 
 
 class Shapes:
-    def __init__(self, shapes: dict[str, Shape]) -> None:
+    def __init__(self, shapes: dict[str, Shape], by_denominator: Sequence[Node] = ()) -> None:
         self.shapes = shapes  # by family; a size named #d... is yet to be found
         self.forced: dict[Node, None] = {}  # declared sizes that must be equal
         self.entries: list[tuple[Node, Node]] = []  # an index, and the size that it runs over
         self.as_numbers: dict[Symbol, None] = {}  # taken for numbers, under det or a transpose
+        self.by_denominator = by_denominator  # variables whose Jacobians have a row for each input
+        self.jacobians: dict[Node, None] = {}
         self._equal: dict[Node, Node] = {}
         self._unknown = count()
         self._ranges: dict[Node, Node] = {}
@@ -117,7 +128,7 @@ class Shapes:
             case Symbol() | Apply():
                 return self._name(node)
             case Add(terms):
-                values, shape = self._alike(terms)
+                values, shape = self._alike(terms, is_a_sum=True)
                 return Add(values), shape
             case Relation():
                 return self._relation(node), None
@@ -135,10 +146,12 @@ class Shapes:
                 power % 2 == 0 and order in _EUCLIDEAN
             ):
                 return Pow(self._squared_norm(inner, order), number(power / 2)), None
+            case Pow(Symbol("e", (), ()), exponent) if exponent != _T and "e" not in self.shapes:
+                return self._typed(call("exp", exponent))
             case Pow(base, exponent):
                 return self._power(node, self._typed(base), exponent)
             case Derivative(body, variable):
-                return _derivative(self._typed(body), self._typed(variable))
+                return self._derivative(body, variable)
             case Bind():
                 return self._bound(node)
             case Call(name, args):
@@ -147,42 +160,46 @@ class Shapes:
 
     def _relation(self, node: Relation) -> Node:
         match node.op, node.left, node.right:
-            case "=", Derivative(Derivative(_, w) as slope, v), right if (
-                w == v and self._typed(w)[1]
-            ):
-                return self._hessian(slope, w, right)
+            case "implies", left, right:
+                return Relation(node.op, self._typed(left)[0], self._typed(right)[0])
+            case "sim", subject, Apply(head, (mean, variance)) if is_normal(node.right):
+                value, *given = (
+                    subject.args
+                    if isinstance(subject, Call) and subject.name == "given"
+                    else (subject,)
+                )
+                x, *law = self._gaussian(value, mean, variance)
+                known = (self._typed(each)[0] for each in given)
+                return Relation(
+                    "sim", call("given", x, *known) if given else x, Apply(head, (*law,), ",")
+                )
+            case "sim", Call("given", names), law:
+                return Relation(
+                    "sim", call("given", *(self._typed(n)[0] for n in names)), self._within(law)
+                )
+            case "sim", subject, law:
+                return Relation("sim", subject, self._within(law))
             case "=", Bind("argmin" | "argmax", Symbol() as w), right if not isinstance(
                 right, Bind
             ):
                 return Relation("=", self._typed(node.left)[0], self._alike((w, right))[0][1])
             case "=" | "!=", left, right:
                 return Relation(node.op, *self._alike((left, right))[0])
-            case "sim" | "depends", _, _:
+            case "depends", _, _:
                 return node
-            case "perp", left, right:
-                return Relation(node.op, self._typed(left)[0], self._typed(right)[0])
+            case "perp", _, _:
+                return self._within(node)
             case "is", Call("tuple", subjects), word:
                 return Relation("is", call("tuple", *(self._typed(s)[0] for s in subjects)), word)
             case "propto", left, Call("given", (right, *variables)):
                 return Relation(
                     "propto", self._scalar(left), call("given", self._scalar(right), *variables)
                 )
+            case "is", left, Symbol(word) if word in _OF_SQUARES:
+                return Relation(node.op, self._square(self._typed(left)), node.right)
             case "in" | "is", left, right:
                 return Relation(node.op, self._typed(left)[0], right)
         return rebuild(node, self._scalar)
-
-    def _hessian(self, slope: Node, variable: Node, claimed: Node) -> Node:
-        """A Hessian is known by what it does to any vector v."""
-        (w, shape), (value, own) = self._typed(variable), self._typed(claimed)
-        if shape is None or shape[1] != ONE:
-            raise Undecidable("a second derivative by a matrix has no fixed layout")
-        if own is None:
-            raise Mismatch(claimed, (shape[0], shape[0]))
-        self._unify(own[0], shape[0])
-        v = call("array", Symbol(r"\mathbf{v}_{\mathrm{any}}"), *shape)
-        self.shapes[family(v.args[0])] = shape
-        times_v = self._chained([(value, own), (v, shape)])[0]
-        return Relation("=", call("along", self._typed(slope)[0], w, v), times_v)
 
     def _name(self, node: Symbol | Apply) -> Typed:
         head = node.function if isinstance(node, Apply) else node
@@ -236,15 +253,18 @@ class Shapes:
             self.entries.append((index, size))
         return call("entry", value, *indices)
 
-    def _alike(self, nodes: Sequence[Node]) -> tuple[tuple[Node, ...], Shape | None]:
+    def _alike(
+        self, nodes: Sequence[Node], *, is_a_sum: bool = False
+    ) -> tuple[tuple[Node, ...], Shape | None]:
         typed = [*map(self._typed, nodes)]
         shape = next((shape for _, shape in typed if shape), None)
         values = []
         for node, (value, own) in zip(nodes, typed, strict=True):
             if shape and not own:
-                if value != ZERO:
+                is_number = not free_names(value) and self.size(shape[1]) == ONE and is_a_sum
+                if value != ZERO and not is_number:  # the 1 of 1 - v is a vector of ones
                     raise Mismatch(node, shape)
-                value = call("scaled", ZERO, call("ones", *shape))
+                value = call("scaled", value, call("ones", *shape))
             for a, b in zip(shape or (), own or (), strict=False):
                 self._unify(a, b)
             values.append(value)
@@ -285,8 +305,10 @@ class Shapes:
     def _power(self, node: Node, base: Typed, exponent: Node) -> Typed:
         if base[1] is None:
             return Pow(base[0], self._scalar(exponent)), None
-        if exponent == Symbol("T"):
+        if exponent == _T:
             return _transposed(base)
+        if exponent == Neg(_T):
+            return _transposed(self._power(node, base, Neg(ONE)))
         value = (
             call("inverse", self._square(base)) if isinstance(exponent, Neg) else self._square(base)
         )
@@ -296,6 +318,10 @@ class Shapes:
         return self._chained([(value, base[1])] * int(times.value))
 
     def _bound(self, node: Bind) -> Typed:
+        if node.kind == "each":
+            return self._entrywise(
+                lambda t: substitute(node.body, {node.variable: t}), *node.domain
+            )
         if node.kind == "sum" and node.domain[0] == ONE:
             self._ranges[node.variable] = node.domain[1]
         if node.kind in OPTIMA and len(node.domain) != 2:
@@ -304,15 +330,25 @@ class Shapes:
             if isinstance(node.variable, Symbol) and (shape := self._typed(node.domain[0])[1]):
                 self.shapes.setdefault(family(node.variable), shape)
             domain = self._alike((node.variable, *node.domain))[0][1:]
+        elif node.kind == "normal":
+            domain = (*self._gaussian(node.variable, *node.domain)[1:],)
+        elif node.kind == "int" and family(node.variable) in self.shapes:
+            if node.domain not in (
+                (),
+                (Neg(INFINITY), INFINITY),
+                *((Pow(Symbol(r"\mathbb{R}"), n),) for n in self.shapes[family(node.variable)]),
+            ):
+                raise Undecidable(f"{plain(node.variable)} can only be integrated over all vectors")
+            domain = ()
         else:
             domain = tuple(self.size(self._scalar(end)) for end in node.domain)
         body, shape = self._typed(node.body)
-        if node.kind == "int" and family(node.variable) in self.shapes:
-            domain = (Symbol(rf"\text{{all vectors {' to '.join(map(plain, node.domain[:2]))}}}"),)
         bound = Bind(node.kind, node.variable, domain, body)
         if not shape or node.kind == "at":
             return bound, shape
-        if node.kind != "sum" or INFINITY in domain:
+        if node.kind not in ("sum", "total", "normal", "int") or (
+            node.kind == "sum" and INFINITY in domain
+        ):
             raise Undecidable(f"there is no rule for a {node.kind} of vectors or matrices")
         return call("operator", bound, *shape), shape
 
@@ -361,21 +397,129 @@ class Shapes:
             case "entry", (inner, *indices) if len(indices) <= 2:
                 return self._entry(self._typed(inner), [*indices, ONE][:2]), None
             case "matrix", rows:
-                cells = tuple(
-                    Call("tuple", (*map(self._scalar, parts(row, "tuple")),)) for row in rows
-                )
-                return self._array(
-                    Call(name, cells), number(len(cells)), number(len(cells[0].args))
-                )
+                return self._blocks([[*parts(row, "tuple")] for row in rows])
+            case "gaussian", (x, mean, variance):
+                return call(name, *self._gaussian(x, mean, variance)), None
+            case "paired", (probe, inner) if shape := self._typed(inner)[1]:
+                self.shapes.setdefault(family(probe), shape)
+                return self._typed(call("inner", probe, inner))
+            case "member", (whole, Symbol() as written):
+                is_entry = self._typed(whole)[1]
+                return self._typed(call("entry", whole, *written.sub) if is_entry else written)
+            case "hadamard", _:
+                return self._entrywise(lambda *cells: Mul(cells), *args)
+            case "softmax", (inner,) if self._typed(inner)[1]:
+                weights = call("exp", inner)
+                return self._typed(Div(weights, Mul((call("transpose", _ONES), weights))))
+            case "diag", (inner,):
+                return self._diagonal(self._typed(inner))
+            case "given", (inner, *known):
+                value, shape = self._typed(inner)
+                return call(name, value, *map(self._within, known)), shape
+            case _, (inner,) if (
+                name in FUNCTIONS and FUNCTIONS[name].arity == 1 and name != "indicator"
+            ):
+                shape = self._typed(inner)[1]
+                if shape and shape[0] == shape[1] and name in _OF_NUMBERS_ONLY:
+                    raise Undecidable(f"{plain(node)} may be a function of the whole matrix")
+                return self._entrywise(lambda t: call(name, t), inner)
             case "E", (inner, *measure):
                 value, shape = self._typed(inner)
                 mean = call(name, value, *measure)
                 return call("operator", mean, *shape) if shape else mean, shape
-            case (("Var" | "Cov"), (first, *_)) if self._typed(first)[1]:
+            case (("Var" | "Cov"), _) if any(self._typed(arg)[1] for arg in args):
                 return self._typed(as_means(node, lambda other: call("transpose", other)))
             case "measure" | "family", _:
                 return node, None
+            case "Var" | "Cov", _:
+                return self._typed(as_means(node))
         return rebuild(node, self._scalar), None
+
+    def _within(self, node: Node) -> Node:
+        """Of names that are only listed."""
+        is_list = isinstance(node, Relation) or getattr(node, "name", "") in ("tuple", "given")
+        if is_list or (isinstance(node, Apply) and law(node)):
+            return rebuild(node, self._within)
+        return self._typed(node)[0]
+
+    def _gaussian(self, x: Node, mean: Node, variance: Node) -> list[Node]:
+        """If one of the three is an array, so are the others."""
+        shapes = [self._typed(each)[1] for each in (x, mean, variance)]
+        if size := next((shape[0] for shape in shapes if shape), None):
+            for name, width in ((x, ONE), (mean, ONE), (variance, size)):
+                if (
+                    isinstance(name, Symbol)
+                    and not self._typed(name)[1]
+                    and name.name != r"\mathbf{0}"
+                ):
+                    self.shapes[family(name)] = size, width
+            (x, mean), shape = self._alike((x, mean))
+            variance, square = self._typed(variance)
+            if shape is None or square is None:
+                raise Mismatch(variance, (size, size))
+            for side, expected in zip((*square, shape[1]), (shape[0], shape[0], ONE), strict=True):
+                self._unify(side, expected)
+            return [x, mean, variance]
+        return [*map(self._scalar, (x, mean, variance))]
+
+    def _entrywise(self, function: Callable[..., Node], *args: Node) -> Typed:
+        values, shape = self._alike(args)
+        if shape is None:
+            return function(*values), None
+        taken = free_names(function(*values))
+        indices = [ONE if n == ONE else fresh(k, taken) for k, n in zip("ab", shape, strict=True)]
+        cell = function(*(call("entry", value, *indices) for value in values))
+        return _filled(cell, indices, shape), shape
+
+    def _diagonal(self, array: Typed) -> Typed:
+        value, shape = array
+        if shape is None:
+            raise Undecidable("diag needs a vector or a matrix; declare its shape")
+        k, size = fresh("a", free_names(value)), shape[0]
+        if shape[1] == ONE:
+            return _filled(call("entry", value, k, ONE), [k, k], (size, size)), (size, size)
+        return _filled(call("entry", self._square(array), k, k), [k, ONE], (size, ONE)), (size, ONE)
+
+    def _blocks(self, table: list[list[Node]]) -> Typed:
+        """A 0 among blocks takes the size of its place."""
+        typed = [[*map(self._typed, row)] for row in table]
+        sized = [
+            (i, j, shape or (ONE, ONE))
+            for i, row in enumerate(typed)
+            for j, (v, shape) in enumerate(row)
+            if v != ZERO
+        ]
+        sizes: tuple[dict[int, Node], dict[int, Node]] = {}, {}
+        for *place, shape in sized:
+            for known, k, size in zip(sizes, place, shape, strict=True):
+                self._unify(known.setdefault(k, size), size)
+        heights, widths = (
+            [self.size(known.get(k, ONE)) for k in range(count)]
+            for known, count in zip(sizes, (len(table), len(table[0])), strict=True)
+        )
+
+        def cell(value: Node, *shape: Node) -> Node:
+            is_a_block = value == ZERO and shape != (ONE, ONE)
+            return call("scaled", ZERO, call("ones", *shape)) if is_a_block else value
+
+        rows = (
+            call("tuple", *(cell(value, m, n) for n, (value, _) in zip(widths, row, strict=True)))
+            for m, row in zip(heights, typed, strict=True)
+        )
+        return self._array(call("matrix", *rows), _added(heights), _added(widths))
+
+    def _derivative(self, body: Node, variable: Node) -> Typed:
+        (value, shape), (x, own) = self._typed(body), self._typed(variable)
+        if not own:
+            return Derivative(value, x), shape
+        if not shape:
+            return call("operator", Derivative(value, x), *own), own
+        if (shape[1], own[1]) != (ONE, ONE):
+            raise Undecidable("a derivative with more than two indices has no fixed layout")
+        if not isinstance(body, Derivative):
+            self.jacobians[variable] = None
+        found = call("jacobian", value, x), (shape[0], own[0])
+        return _transposed(found) if variable in self.by_denominator else found
 
     def _is_array(self, node: Node) -> bool:
         return family(node) in self.shapes or letter_of(family(node)) == "I"
@@ -395,21 +539,36 @@ class Shapes:
 
 def as_means(moment: Call, turned: Callable[[Node], Node] = lambda node: node) -> Node:
     """A variance or covariance, as E[XY] - E[X] E[Y]."""
-    values = [arg for arg in moment.args if not (isinstance(arg, Call) and arg.name == "measure")]
-    first, second = values[0], values[-1]
-    means = (
-        call("E", each, *moment.args[len(values) :])
+    count = len(moment.args) if moment.name == "Cov" else 1
+    measure = moment.args[MOMENTS[moment.name] :] or tuple(filter(_is_measure, moment.args[:count]))
+    *values, last = (arg for arg in moment.args if arg not in measure)
+    second, *given = last.args if isinstance(last, Call) and last.name == "given" else (last,)
+    first = (*values, second)[0]
+    product, left, right = (
+        call("E", call("given", each, *given) if given else each, *measure)
         for each in (Mul((first, turned(second))), first, second)
     )
-    product, left, right = means
     return subtract(product, Mul((left, turned(right))))
 
 
-def _derivative(body: Typed, variable: Typed) -> Typed:
-    if body[1] and variable[1]:
-        raise Undecidable("the layout of a derivative of a vector by a vector is not fixed")
-    node = Derivative(body[0], variable[0])
-    return (call("operator", node, *variable[1]), variable[1]) if variable[1] else (node, body[1])
+def _is_measure(node: Node) -> bool:
+    return isinstance(node, Call) and node.name == "measure"
+
+
+def _filled(cell: Node, indices: Sequence[Node], shape: Shape) -> Node:
+    """The array with this entry at these indices, as a sum of unit vectors or of their products."""
+    column, row = (call("unit", *pair) for pair in zip(indices, shape, strict=True))
+    factors = [column] * (shape[0] != ONE) + [call("transpose", row)] * (shape[1] != ONE)
+    body: Node = call("scaled", cell, call("matmul", *factors) if factors[1:] else factors[0])
+    for index, size in dict(zip(indices, shape, strict=True)).items():
+        if size != ONE:
+            body = call("operator", Bind("sum", index, (ONE, size), body), *shape)
+    return body
+
+
+def _added(sizes: Sequence[Node]) -> Node:
+    values = [size.value for size in sizes if isinstance(size, Number)]
+    return number(sum(values)) if len(values) == len(sizes) else add(sizes)
 
 
 def _transposed(typed: Typed) -> Typed:

@@ -81,7 +81,7 @@ def operands(node: Node, *, averaged: bool = True) -> tuple[Symbol | Apply, ...]
             return node, *within(node.args)
         case Bind(kind, variable, domain, body):
             bound = parts(variable, "tuple")
-            ends = domain if kind in ("int", "at", "lim") else ()
+            ends = domain if kind in ("int", "at", "lim", "each", "normal") else ()
             return *(name for name in within([body]) if name not in bound), *within(ends)
         case Call(name, args) if name in MOMENTS:
             return (*within(args[: MOMENTS[name]]),) if averaged else ()

@@ -39,6 +39,19 @@ class Statement(NamedTuple):
         return call("for", self.body, *riders) if riders else self.body
 
 
+class Draft(NamedTuple):
+    """A goal and its hypotheses, between two passes."""
+
+    goal: Node
+    facts: list[Statement]
+
+    def changed(self, change: Callable[[Node], Node] | None) -> "Draft":
+        return Draft(change(self.goal), [f.changed(change) for f in self.facts]) if change else self
+
+    def nodes(self) -> list[Node]:
+        return list(walk(self.goal, *(node for f in self.facts for node in (f.body, *f.guard))))
+
+
 def split(claim: Node, given: Iterable[Node]) -> tuple[Node, list[Statement]]:
     """The goal, and the hypotheses. The guard of a claim is one more of them."""
     assumed = list(given)

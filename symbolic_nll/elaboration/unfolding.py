@@ -6,8 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.census import ON_ARRAYS
 from symbolic_nll.elaboration.definitions import Definition, Definitions
+from symbolic_nll.elaboration.densities import drawn_by
+from symbolic_nll.elaboration.shapes import as_means
 from symbolic_nll.elaboration.spelling import (
+    CONSTANTS,
     family,
     head_of,
     is_capital,
@@ -20,7 +24,7 @@ from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.functions import CUSTOMARY
 from symbolic_nll.syntax.interning import remembered
-from symbolic_nll.syntax.names import styled
+from symbolic_nll.syntax.names import is_bold, styled
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -31,6 +35,7 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Derivative,
+    Mul,
     Node,
     Pow,
     Relation,
@@ -61,11 +66,25 @@ class _Scope(NamedTuple):
 
 class Unfolding:
     def __init__(
-        self, definitions: Definitions, facts: Sequence[Statement], margin: Margin
+        self,
+        definitions: Definitions,
+        facts: Sequence[Statement],
+        nodes: Sequence[Node],
+        margin: Margin,
     ) -> None:
         self.definitions, self.margin = definitions, margin
         relations = [fact.body for fact in facts if isinstance(fact.body, Relation)]
         self.laws = {r.left: r.right for r in relations if r.op == "sim"}
+        self.arrays = {
+            head_of(r.left).name
+            for r in relations
+            if isinstance(r.left, Symbol | Apply) and is_a_shape(r.right)
+        }
+        self.arrays |= {
+            node.name for node in nodes if isinstance(node, Symbol) and is_bold(node.name)
+        }
+        self.totals = {n.variable: n.kind for n in nodes if isinstance(n, Bind) and not n.domain}
+        self.distributions = {stem(family(head)) for head in declared(facts, "distribution")}
         self.mentioned = {name for r in relations for name in operands(r)}
         shaped = (r.left for r in relations if r.op in ("in", "is") and is_a_shape(r.right))
         self.arbitrary = {*declared(facts, "function")}
@@ -84,7 +103,9 @@ class Unfolding:
                 inner = inner.body
             if isinstance(node, Derivative) and isinstance(inner, Symbol):
                 (variable,), key = varied_by(node), family(inner)
-                known = key in self.definitions.table or self.definitions.of_function(inner)
+                wholes = (inner.name, styled("mathbf", inner.name)) if self.arrays else ()
+                known = not self.definitions.table.keys().isdisjoint((key, *wholes))
+                known = known or bool(self.definitions.of_function(inner))
                 own = isinstance(variable, Symbol) and stem(variable.name) == stem(inner.name)
                 if not (known or own or key in self.constant):
                     self.depends.setdefault(inner, {})[variable] = None
@@ -145,6 +166,11 @@ class Unfolding:
             return self._within(Apply(node, (*variables,), "," * len(variables[1:])), scope)
         if (base := undifferentiated(node)) and (slope := self._primed(node, base)):
             return self(slope, scope)
+        for whole in (Symbol(node.name), Symbol(styled("mathbf", node.name))) if node.sub else ():
+            if family(whole) in self.definitions.table and self._has_arrays(
+                value := self(whole, scope)
+            ):
+                return call("member", value, self._within(node, scope))
         if node.name == _DELTA and len(node.sub) == 2 and node not in self.mentioned:
             self.margin.remarks["δ with two indices is read as Kronecker's delta"] = None
             return call("indicator", Relation("=", *(self(index, scope) for index in node.sub)))
@@ -152,6 +178,29 @@ class Unfolding:
             self.margin.guess(Relation("=", node, function.name))
             return self._as_applied(node, scope)
         return self._within(node, scope)
+
+    def _has_arrays(self, node: Node) -> bool:
+        return not self.arrays.isdisjoint(free_names(node))
+
+    def _at(self, variable: Symbol, value: Node, body: Node) -> Node:
+        """A function of one number acts on each entry of an array."""
+        is_plain_function = free_names(body) - CONSTANTS == {variable.name} and not any(
+            isinstance(node, Call) and node.name in ON_ARRAYS for node in walk(body)
+        )
+        if is_plain_function and self._has_arrays(value) and not self._has_arrays(variable):
+            t = fresh("t", free_names(value) | {variable.name})
+            inner = (
+                Bind("at", variable, (t,), body)
+                if isinstance(body, Derivative)
+                else substitute(body, {variable: t})
+            )
+            return Bind("each", t, (value,), inner)
+        is_moved = isinstance(body, Derivative)
+        return (
+            Bind("at", variable, (value,), body)
+            if is_moved
+            else substitute(body, {variable: value})
+        )
 
     def _primed(self, node: Symbol, base: Symbol) -> Node | None:
         """y' is a derivative if y is said to depend on one variable, and may be if y is defined."""
@@ -197,10 +246,11 @@ class Unfolding:
             slope = Derivative(
                 self(Apply(head, (t,), "", node.derivatives[1:]), scope.hiding(t)), t
             )
-            return Bind("at", t, (self(node.args[0], scope),), slope)
+            return self._at(t, self(node.args[0], scope), slope)
         inner = self._within(node, scope)
         assert isinstance(inner, Apply)
-        return distributions.density(inner, self.margin) or inner
+        law = distributions.of_density(inner)
+        return law.density(inner.args[0]) if law else inner
 
     def _defined(self, node: Symbol | Apply, scope: _Scope, by: Sequence[Node] = ()) -> Node:
         """Each definition where its guard holds, and elsewhere the name itself."""
@@ -249,13 +299,17 @@ class Unfolding:
                 raise Undecidable(f"cannot tell what {plain(entry)} becomes in {plain(node)}")
         if isinstance(node, Apply):
             by = [*(children(definition.name)[1 + i] for i in node.derivatives), *by]
+        is_simple = isinstance(node, Apply) and len(node.args) == len(values) == 1
+        for old, given in values.items() if is_simple and not by else ():
+            if is_plain(old) and not isinstance(value, Derivative):
+                return self._at(old, given, value)
         if not by:
             return substitute(value, values) if values else value
         for slot in by:
             value = Derivative(value, slot)
         (held,) = varied_by(value)
         new = fresh(family(held), free_names(value).union(*map(free_names, values.values())))
-        return Bind("at", new, (values.get(held, held),), substitute(value, values | {held: new}))
+        return self._at(new, values.get(held, held), substitute(value, values | {held: new}))
 
     def _derivative(self, node: Derivative, scope: _Scope) -> Node:
         """By a defined name, the derivative is taken first. L'(a) may be written dL(a)/dx."""
@@ -303,8 +357,8 @@ class Unfolding:
             match measure:
                 case Relation(_, variable, _):
                     drawn += parts(variable, "tuple")
-                case Apply(_, args, separators):
-                    drawn += args[: len(separators.replace(";", "|").partition("|")[0]) + 1]
+                case Apply():
+                    drawn += drawn_by(measure)
                 case _ if any(measure in [*operands(arg)] for arg in node.args[:count]):
                     drawn.append(measure)
         source = written[0].right if isinstance(written[0], Relation) else written[0]
@@ -315,9 +369,19 @@ class Unfolding:
         bodies = [self(arg, inner) for arg in node.args[:count]]
         defined = self.definitions.table.get(family(source), [])
         law = distributions.law_named(source, defined, drawn) if len(written) == 1 else None
-        if law and node.name == "E" and len(drawn) == 1 and isinstance(drawn[0], Symbol):
-            parameters = (self(parameter, inner) for parameter in law.parameters)
-            return distributions.Law(law.row, (*parameters,)).mean_of(drawn[0], bodies[0])
+        is_density = isinstance(source, Apply) and stem(source.function.name) in self.distributions
+        is_density &= not defined or all(self.totals.get(x) in ("int", "sum") for x in drawn)
+        is_usable = is_density or (law and len(drawn) == 1)
+        if is_usable and len(written) == 1 and all(isinstance(x, Symbol) for x in drawn):
+            if node.name != "E":
+                return self(as_means(node), scope)
+            if law and isinstance(x := drawn[0], Symbol):
+                parameters = (self(parameter, scope) for parameter in law.parameters)
+                return distributions.Law(law.row, (*parameters,)).mean_of(x, bodies[0])
+            mean: Node = Mul((self(source, inner), bodies[0]))
+            for name in drawn:
+                mean = Bind(self.totals[name] if defined else "total", name, (), mean)
+            return mean
         unfolded = [self(source, inner)] if defined else []
         every = (name for name in walk(*written, *unfolded) if is_plain(name) and name not in drawn)
         name = Symbol(",".join(map(latex, written)))

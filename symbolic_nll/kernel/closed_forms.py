@@ -1,7 +1,7 @@
 """Rigorous values of integrals, series, limits and means at a point."""
 
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from flint import arb, fmpq
@@ -11,6 +11,7 @@ from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.evaluation import Evaluator
 from symbolic_nll.kernel.points import Point, argument
+from symbolic_nll.kernel.rules import matrices
 from symbolic_nll.kernel.rules.normalising import Inconsistent, normaliser
 from symbolic_nll.kernel.scalars import Imprecise, Real
 from symbolic_nll.terms.derivatives import derivative
@@ -22,9 +23,12 @@ from symbolic_nll.terms.term import (
     Relation,
     Term,
     Variable,
+    call,
     infinite_sign,
     rebuild,
+    shape_of,
     substitute,
+    walk,
 )
 from symbolic_nll.terms.work import TooLarge, Undecidable
 
@@ -54,19 +58,32 @@ def by_table(sequent: Sequent, evaluate: Evaluator, term: Bind) -> Real:
     """The closed form once the point's numbers are put in. It leans on no assumed equation."""
     if term.kind == "lim":
         _approach(evaluate, term)
+    has_arrays = any(each.is_array for each in walk(term))  # their rules need sizes as letters
+    found = _closed(sequent, term if has_arrays else concrete(evaluate, term))
+    finite = Evaluator(evaluate.point, lawful=evaluate.lawful)
+    if found is None or (found[1] and not has_arrays):
+        raise Imprecise
+    if not all(finite.at(condition, evaluate.env) for condition in found[1]):
+        raise Imprecise
+    return finite.at(found[0], evaluate.env)
+
+
+@lru_cache(maxsize=64)
+def _closed(sequent: Sequent, term: Bind) -> tuple[Term, tuple[Term, ...]] | None:
+    """Its normal form, and what that needs."""
     facts = (f for f in sequent.facts if not (isinstance(f.body, Relation) and f.body.op == "="))
     try:
         nf = normaliser(Sequent(term, (*facts,)))
         with nf.under(Mode.CHECK):
-            closed = nf.value(concrete(evaluate, term))
+            if term.body.is_array:
+                return matrices.value(nf, call("operator", term, *shape_of(term.body))).written(), (
+                    *nf.conditions,
+                )
+            return written(nf.value(term)), (*nf.conditions,)
     except TooLarge:
         raise
     except (Inconsistent, Contradiction, Undecidable):
-        raise Imprecise from None
-    if nf.conditions:
-        raise Imprecise
-    finite = Evaluator(evaluate.point, lawful=evaluate.lawful)
-    return finite.at(written(closed), evaluate.env)
+        return None
 
 
 def concrete(evaluate: Evaluator, term: Term, bound: frozenset[Variable] = frozenset()) -> Term:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -31,6 +32,7 @@ from symbolic_nll.terms.term import (
     Term,
     Variable,
     infinite_sign,
+    is_conditional,
 )
 from symbolic_nll.terms.work import Undecidable, Undefined, spend
 
@@ -104,7 +106,7 @@ class Evaluator:
 
     def _bound(self, term: Bind) -> Value:
         kind, index, body = term.kind, term.variable, term.body
-        if kind == "E" and self.lawful.isdisjoint(term.free):
+        if kind == "E" and self.lawful.isdisjoint(term.free) and not is_conditional(term):
             cases = self.point.outcomes(lambda outcome: self.at(body, {index: outcome}))
             return reduce(operator.add, (value * weight for weight, value in cases))
         finite = len(term.domain) == 2 and not any(map(infinite_sign, term.domain))
@@ -115,6 +117,8 @@ class Evaluator:
             return self.infinite(self, term)
         spend(max(0, high - low))
         values = [self.at(body, {index: fmpq(i)}) for i in range(low, high + 1)]
+        if kind == "all":
+            return all(values)
         if kind == "sum":
             return reduce(operator.add, values) if values else fmpq(0)
         if kind == "prod":
@@ -142,7 +146,9 @@ class Evaluator:
                 return [self.value(arg) for arg in args][0]  # noqa: RUF015
             case "smooth" if sign_of(self.value(args[0])):
                 return fmpq(1)
-            case "smooth" | "infinity":
+            case "granted" if self.value(args[0]):
+                return fmpq(1)
+            case "smooth" | "infinity" | "granted":
                 raise Undefined
             case "indicator":
                 return fmpq(int(self.value(args[0])))
@@ -192,7 +198,9 @@ class Evaluator:
             case "ones", (rows, columns):
                 return self._filled(rows, columns, lambda *_: fmpq(1))
             case "matrix", written:
-                return matrix([[*map(self.value, row.children)] for row in written])
+                blocks = ([_rows(self.value(cell)) for cell in row.children] for row in written)
+                lines = (parts for row in blocks for parts in zip(*row, strict=True))
+                return matrix([[*chain(*parts)] for parts in lines])
             case "matmul", factors:
                 return reduce(operator.mul, [self.value(factor) for factor in factors])
             case "scaled", (c, inner):
@@ -260,6 +268,10 @@ def matrix(rows: list[list[Real]]) -> Value:
     return fmpq_mat(rows) if exact else arb_mat([[arb(cell) for cell in row] for row in rows])
 
 
+def _rows(value: Value) -> list[list[Real]]:
+    return value.tolist() if isinstance(value, fmpq_mat | arb_mat) else [[value]]
+
+
 def identity(size: int) -> Value:
     return matrix([[fmpq(i == j) for j in range(size)] for i in range(size)])
 
@@ -275,6 +287,10 @@ def has_property(a: Value, word: str) -> bool:
         return bool(a.transpose() * a == identity(a.ncols()))
     if word == "idempotent":
         return bool(a * a == a)
+    if word == "full column rank":
+        return bool(a.rank() == a.ncols())
+    if word == "diagonal":
+        return not any(c for i, row in enumerate(a.tolist()) for j, c in enumerate(row) if i != j)
     if word == "invertible":
         return bool(a.det())
     if word == "symmetric" or a != a.transpose():

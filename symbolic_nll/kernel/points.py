@@ -49,7 +49,7 @@ class Point:
         self.touched: dict[Leaf, None] = {}
         self._exact: set[int | fmpq] = set()
         self._balls: list[Ball] = []
-        groups = sequent.stating(*INDEPENDENCE) if sequent else []
+        groups = sequent.stating("apart", *INDEPENDENCE) if sequent else []
         self.weights = COIN if groups else SHARED
         self.alike = _alike(groups)
 

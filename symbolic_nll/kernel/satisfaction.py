@@ -38,7 +38,8 @@ def unchecked(sequent: Sequent, evaluate: Evaluator) -> list[str]:
     point, spent = evaluate.point, Spent()
     done: set[tuple[Fact, Key]] = set()
     reached: set[Fact] = set()
-    facts = [fact for fact in sequent.facts if not _holds_by_construction(fact)]
+    curved = sequent.stating("convex", "concave")
+    facts = [f for f in sequent.facts if not (_holds_by_construction(f) or f in curved)]
     pending = [fact for fact in facts if fact.free.isdisjoint(point.formulas) or not fact.variables]
     for fact in pending:  # the list grows while members are met for the first time
         size = len(point.table)
@@ -62,13 +63,17 @@ def unchecked(sequent: Sequent, evaluate: Evaluator) -> list[str]:
             else _is_proved_of_formulas(evaluate, fact)
         )
     )
-    words = (f"{plain(shown_fact(fact))} could not be checked everywhere" for fact in left_open)
+    unbent = (fact for fact in curved if not _bends(evaluate, fact.body))
+    words = (
+        f"{plain(shown_fact(fact))} could not be checked everywhere"
+        for fact in (*left_open, *unbent)
+    )
     return [*sequent.opaque, *words]
 
 
 def _holds_by_construction(fact: Fact) -> bool:
     """The point's space makes variables independent, and a mean under a law is not taken on it."""
-    return isinstance(fact.body, Call) and fact.body.name in ("law", *INDEPENDENCE)
+    return isinstance(fact.body, Call) and fact.body.name in ("law", "apart", *INDEPENDENCE)
 
 
 def _indices(fact: Fact) -> list[Variable]:
@@ -177,6 +182,16 @@ def _outside_slots(term: Term) -> frozenset[Variable]:
     if isinstance(term, Variable | Member):
         return term.free if isinstance(term, Variable) else frozenset()
     return frozenset().union(*map(_outside_slots, term.children))
+
+
+def _bends(evaluate: Evaluator, shape: Term) -> bool:
+    """Whether a function that is given whole is convex, or concave, as it is said to be."""
+    (value,) = shape.children
+    assert isinstance(shape, Call) and isinstance(value, Member)
+    second = Member(value.variable, value.slots, (0, 0))
+    claim = Relation("<=" if shape.name == "convex" else ">=", ZERO, second)
+    is_whole = value.variable in evaluate.point.formulas
+    return is_whole and _is_proved_of_formulas(evaluate, Fact(claim, (*second.slots[0].free,)))
 
 
 def _is_proved_of_formulas(evaluate: Evaluator, fact: Fact) -> bool:

@@ -1,10 +1,10 @@
 """The only way to a Theorem."""
 
-from symbolic_nll.kernel.rules import optima, proportion
+from symbolic_nll.kernel.rules import optima, properties, proportion
 from symbolic_nll.kernel.rules.comparisons import Proof, Prover
 from symbolic_nll.kernel.rules.normalising import normaliser
 from symbolic_nll.kernel.seal import SEAL, Sealed
-from symbolic_nll.terms.sequent import Sequent, is_optimum
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Sequent, is_optimum
 from symbolic_nll.terms.term import Bind, Call, Relation, walk
 from symbolic_nll.terms.work import Undecidable
 
@@ -31,6 +31,8 @@ def prove(sequent: Sequent) -> Theorem | None:
     match goal := sequent.goal:
         case Call("propto"):
             proof = proportion.prove(sequent)
+        case Call(name) if name in MATRIX_PROPERTIES:
+            proof = properties.prove(sequent)
         case Relation(_, left, _) if is_optimum(left):
             proof = optima.prove(sequent)
         case Relation():

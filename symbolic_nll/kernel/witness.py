@@ -1,19 +1,20 @@
 """The only way to a Refutation: a point that meets every hypothesis, where the goal fails."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import fmpq
 
-from symbolic_nll.kernel import closed_forms
+from symbolic_nll.kernel import closed_forms, finite
 from symbolic_nll.kernel.enclosures import Bracket, Line
 from symbolic_nll.kernel.evaluation import ALLOWED, Evaluator, entries
 from symbolic_nll.kernel.points import Point, Value
-from symbolic_nll.kernel.rules import optima, proportion
+from symbolic_nll.kernel.rules import optima, properties, proportion
 from symbolic_nll.kernel.rules.consequences import Consequence
 from symbolic_nll.kernel.satisfaction import Unmet, unchecked
 from symbolic_nll.kernel.scalars import Imprecise, is_whole
 from symbolic_nll.kernel.seal import SEAL, Sealed
-from symbolic_nll.terms.sequent import Sequent, is_optimum
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Sequent, is_optimum
 from symbolic_nll.terms.term import Call, Relation
 from symbolic_nll.terms.work import Undefined
 
@@ -32,11 +33,18 @@ class Unchecked(Exception):
     """The goal fails at the point, but some hypothesis could not be checked there."""
 
 
+@lru_cache(maxsize=8)
 def consequences(sequent: Sequent) -> list[Consequence]:
     """The comparisons by which the goal can be put to the test."""
+    return [finite.special_case(test) or test for test in _comparisons(sequent)]
+
+
+def _comparisons(sequent: Sequent) -> list[Consequence]:
     match sequent.goal:
         case Call("propto"):
             return [proportion.consequence(sequent)]
+        case Call(name) if name in MATRIX_PROPERTIES:
+            return [properties.consequence(sequent)]
         case Relation(_, left, _) if is_optimum(left):
             return optima.consequences(sequent)
     return [Consequence("sides", sequent, sequent.goal.children)]
@@ -94,5 +102,7 @@ def _admit(sequent: Sequent, evaluate: Evaluator) -> None:
             raise Unmet
     if any(function.sort.kind != "real" or function.sort.random for function in point.formulas):
         raise Unmet
+    if finite.has_marginals(sequent):
+        left_open.append("no small distribution could be made to stand for its own")
     if left_open:
         raise Unchecked(left_open[0])

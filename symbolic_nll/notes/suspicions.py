@@ -9,6 +9,7 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
+from symbolic_nll.elaboration.goals import is_a_constant
 from symbolic_nll.elaboration.spelling import operands, scripts_of
 from symbolic_nll.kernel.evaluation import entries
 from symbolic_nll.kernel.witness import Refutation
@@ -79,6 +80,8 @@ def weighed(place: Place, obligations: Obligations, obligation: Obligation) -> F
     head = place.line.links[0].claim or place.claim
     if any(isinstance(n, Bind) and n.kind == "int" and not n.domain for n in walk(head)):
         return Finding("may be meant only up to a constant of integration")
+    if any(map(is_a_constant, walk(*(each.claim for each in place.line.links if each.claim)))):
+        return Finding("may be meant only up to a constant")
     if _is_bridged(place, obligations):
         return Finding("", _slip(place, question))
     if excuse := _excuse(place, obligations, obligation):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from symbolic_nll.elaboration.meaning import Meaning, elaborate
-from symbolic_nll.elaboration.suppositions import Supposition
+from symbolic_nll.elaboration.suppositions import Margin, Supposition
 from symbolic_nll.kernel.rules.normalising import Inconsistent
 from symbolic_nll.kernel.theorem import Theorem
 from symbolic_nll.kernel.witness import Refutation
@@ -38,6 +38,7 @@ class Attempt:
         self.claim, self.given, self.effort, self.supposed = claim, given, effort, supposed
         self.obstacle = ""
         self.is_inconsistent = False
+        self._margin = Margin()
 
     def supposing(self, conditions: Iterable[Node]) -> "Attempt":
         """The same claim with these suppositions in place of the present ones."""
@@ -58,7 +59,11 @@ class Attempt:
     @cached_property
     def meaning(self) -> Meaning | None:
         claim, *given = map(tree_of, self._read)
-        return self._guarded(lambda: elaborate(claim, (*given, *self.supposed)))
+        return self._guarded(lambda: elaborate(claim, (*given, *self.supposed), self._margin))
+
+    @property
+    def customs(self) -> Sequence[Supposition]:
+        return self.meaning.customs if self.meaning else [*self._margin.customs]
 
     @cached_property
     def guesses(self) -> list[Supposition]:

@@ -33,6 +33,10 @@ def described(refutation: Refutation) -> Counterexample:
         pair = [f"is optimal near {near}", f"does better at {there} than there"]
         point.pop(name, None)
         return Counterexample(point, *(pair[::-1] if first else pair))
+    if refutation.kind == "property":
+        return Counterexample(
+            point, text_of(values[0]), f"is not {plain(shown(refutation.sequent.goal).children[1])}"
+        )
     left, right = sides(*values)
     if refutation.kind == "better":
         return Counterexample(point, f"reaches {left} here", f"gives {right}")

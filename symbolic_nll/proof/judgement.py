@@ -26,6 +26,7 @@ _REFUTED = {
     "order": "a point is optimal for one side only",
     "line": "a point is optimal for one side only",
     "better": "another point does better",
+    "property": "the matrix is not of that kind",
     "optimum": "the only optimum is elsewhere",
     "ratio": "the ratio depends on its variable, as cross-multiplying at two values shows",
 }

@@ -14,12 +14,22 @@ from symbolic_nll.proof.attempts import Attempt, Written, tree_of
 from symbolic_nll.search.inquiry import THOROUGH, Effort
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Node, Relation, children
+from symbolic_nll.syntax.tree import Node, Relation, Symbol, children
 from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.showing import shown
 
 MAX_NARROWED = 10  # suppositions that a proof is tried without, one by one
 MAX_RIVALS = 8
+_OTHER_CUSTOMS = (Symbol("scale"), Symbol("in denominator layout"))
+
+
+def _only_spares(rival: Node) -> bool:
+    """A negative sign or another custom may spare a claim, but is no reason to believe it."""
+    return isinstance(rival, Relation) and (rival.op == "<" or rival.right in _OTHER_CUSTOMS)
+
+
+def _needs(attempt: Attempt) -> int:
+    return sum(len(theorem.conditions) for theorem in attempt.theorems)
 
 
 class Proof(NamedTuple):
@@ -73,7 +83,7 @@ class Question:
         """With every custom supposed that does not contradict the rest. One may suggest more."""
         attempt, kept, seen = self.plain, list[Supposition](), set[Supposition]()
         for is_first in (True, False):
-            own = attempt.meaning.customs if attempt.meaning else ()
+            own = attempt.customs
             sequents = attempt.meaning.sequents if attempt.meaning and is_first else ()
             outside = (custom for sequent in sequents for custom in self._customs(sequent))
             offered = [custom for custom in dict.fromkeys((*own, *outside)) if custom not in seen]
@@ -116,16 +126,16 @@ class Question:
             return self._proof_by(self.plain)
         if self.plain.is_inconsistent:
             return None
-        # That a name may be negative spares a claim, but is no reason to believe it.
         readings = (
-            r for r in self.rivals if all(getattr(c, "op", "") != "<" for c in r.supposed[-1:])
+            rival for rival in self.rivals if not any(map(_only_spares, rival.supposed[-1:]))
         )
         proving = (attempt for attempt in (self.usual, *readings) if attempt.theorems)
         if (attempt := next(proving, None)) is None:
             return None
         for condition in attempt.supposed[::-1][:MAX_NARROWED] if attempt.supposed[1:] else ():
             fewer = attempt.supposing(other for other in attempt.supposed if other != condition)
-            attempt = fewer if fewer.supposed and fewer.theorems else attempt
+            if fewer.supposed and fewer.theorems and _needs(fewer) <= _needs(attempt):
+                attempt = fewer
         return self._proof_by(attempt)
 
     def _proof_by(self, attempt: Attempt) -> Proof:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from flint import fmpq_mat
@@ -26,7 +27,9 @@ from symbolic_nll.terms.term import (
     Term,
     Variable,
     add,
+    block_sizes,
     infinite_sign,
+    is_conditional,
     walk,
 )
 from symbolic_nll.terms.work import Undefined, spend
@@ -76,7 +79,7 @@ class Plan:
 def is_analytic(term: Term) -> bool:
     """Whether it takes more than finitely many operations to evaluate."""
     if not isinstance(term, Bind) or term.kind in ("E", "gradient"):
-        return False
+        return is_conditional(term)
     return term.variable.sort is not INTEGER or any(map(infinite_sign, term.domain))
 
 
@@ -153,23 +156,52 @@ class Drawn(Point):
 
     def _fill(self, leaf: Leaf, words: set[str]) -> None:
         variable, key, orders, (_, _, rows, columns) = leaf
-
-        def drawn(m: int, n: int) -> Value:
-            return fmpq_mat(m, n, [self.draws.number([], whole=False) for _ in range(m * n)])
-
-        if (words - {"orthogonal"} and rows != columns) or (words and rows < columns):
+        if (words - {"orthogonal", "full column rank"} and rows != columns) or (
+            words and rows < columns
+        ):
             raise Undefined
         try:
-            value = _with_properties(drawn, rows, columns, words)
+            value = _with_properties(self._drawn, rows, columns, words)
         except ZeroDivisionError:
             raise Undefined from None
         for i in range(rows):
             for j in range(columns):
                 self.table[variable, key, orders, (i, j, rows, columns)] = value[i, j]
 
+    def give_curves(self) -> None:
+        """A parabola for each function that is convex or concave."""
+        for fact in self.plan.sequent.stating("convex", "concave"):
+            (value,) = fact.body.children
+            assert isinstance(fact.body, Call) and isinstance(value, Member)
+            numbers = (Number(self.draws.number([], whole=False)) for _ in "ab")
+            form = "a + (t - b)**2" if fact.body.name == "convex" else "a - (t - b)**2"
+            self.formulas[value.variable] = primitives.at(
+                form, argument(0), *numbers, letters="tab"
+            )
+
+    def give_blocks(self, evaluate: Evaluator) -> None:
+        """The named blocks of a matrix that is written out and has a property, drawn together."""
+        for fact in self.plan.sequent.stating("positive definite", "positive semidefinite"):
+            if isinstance(whole := fact.body.children[0], Call) and whole.name == "matrix":
+                sizes = [evaluate.whole(size) for size in block_sizes(whole)[0]]
+                starts = [*accumulate(sizes, initial=0)]
+                value = _with_properties(self._drawn, starts[-1], starts[-1], {"positive definite"})
+                for (i, m), (j, n) in product(enumerate(sizes), repeat=2):
+                    match whole.args[i].children[j]:
+                        case Variable() as name if name not in self.plan.limits:
+                            self.table[name, (), (), ()] = value[starts[i], starts[j]]
+                        case Call("array", (Variable() as name, _, _)):
+                            for a, b in product(range(m), range(n)):
+                                self.table[name, (), (), (a, b, m, n)] = value[
+                                    starts[i] + a, starts[j] + b
+                                ]
+
+    def _drawn(self, m: int, n: int) -> Value:
+        return fmpq_mat(m, n, [self.draws.number([], whole=False) for _ in range(m * n)])
+
     def give_formulas(self) -> None:
         """A quadratic for each function that is integrated, bent to keep within its bounds."""
-        for function in self.plan.integrated:
+        for function in (each for each in self.plan.integrated if each not in self.formulas):
             ts = [*map(argument, range(function.sort.slots))]
             monomials = [ONE, *ts, *(Mul((t, ts[0])) for t in ts)]
             body = add(Mul((Number(self.draws.number([], whole=False)), m)) for m in monomials)
@@ -202,6 +234,8 @@ def _with_properties(drawn: Any, rows: int, columns: int, words: set[str]) -> Va
         v = u if "symmetric" in words else drawn(rows, 1)
         return one if "invertible" in words else u * (v.transpose() * u).inv() * v.transpose()
     value = drawn(rows, columns)
+    if "diagonal" in words:
+        return matrix([[abs(value[i, j]) * (i == j) for j in range(rows)] for i in range(rows)])
     if words & {"positive definite", "positive semidefinite"}:
         return value * value.transpose() + one * int("positive definite" in words)
     return value + value.transpose() if "symmetric" in words else value

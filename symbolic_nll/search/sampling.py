@@ -25,6 +25,7 @@ from symbolic_nll.terms.term import (
     Call,
     Number,
     Relation,
+    Space,
     Term,
     infinite_sign,
     substitute,
@@ -64,7 +65,9 @@ class Sampler:
     def special(self) -> list[fmpq]:
         """Just beyond each number in the goal, where a maximum or a case may turn."""
         values = []
-        for term in islice((t for t in walk(self.sequent.goal) if not t.free), 60):
+        for term in islice(
+            (t for t in walk(self.sequent.goal) if not t.free and not isinstance(t, Space)), 60
+        ):
             with suppress(Imprecise, Undefined, Undecidable):
                 values += [v for v in [Evaluator(Point()).value(term)] if isinstance(v, fmpq) and v]
         scales = (1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2))
@@ -82,9 +85,11 @@ class Sampler:
         evaluate = closed_forms.evaluator(self.sequent, point)
         if infinite:
             evaluate.infinite = partial(infinite, self.sequent)
+        point.give_curves()
         if self.is_analytic and infinite is not by_probing:
             point.give_formulas()
         try:
+            point.give_blocks(evaluate)
             self._solve(evaluate, point, compute)
             result = compute(evaluate)
             left_open = unchecked(self.sequent, evaluate)

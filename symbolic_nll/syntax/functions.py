@@ -50,6 +50,7 @@ _ROWS = (
     Function("logit", means="log(x/(1 - x))"),
     Function("softplus", means="log(1 + exp(x))"),
     Function("softmax"),
+    Function("diag", "Diag"),
     Function("sinh", latex=r"\sinh", sympy="sinh", means="(exp(x) - exp(-x))/2"),
     Function("cosh", latex=r"\cosh", sympy="cosh", means="(exp(x) + exp(-x))/2"),
     Function("tanh", latex=r"\tanh", sympy="tanh", means="1 - 2/(exp(2*x) + 1)"),

@@ -81,6 +81,7 @@ def _groups_nothing(group: _Group, kept: list[Token]) -> bool:
 
 
 _JOINING = {"+", "-", "cdot", "times", "=", "<", "<=", ">", ">=", ",", ".", ";", "&", "row", "quad"}
+_JOINING |= {"iff", "implies"}
 _JOINING |= {"if", "for", "and", "or", "otherwise", "propto", "approx", "end", "eof"}
 
 

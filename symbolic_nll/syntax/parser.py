@@ -21,16 +21,26 @@ PROPERTIES = (
     "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|square"
     "|symmetric|invertible|orthogonal|idempotent|random variable|random vector|random|constant"
     "|independent|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar|function"
-    "|distribution|variable"
+    "|distribution|variable|(?:probability )?(?:density|densitie|mass)(?: function)?|pdf|pmf"
+    "|convex|concave|event|disjoint|mutually exclusive|discrete|regular parameter|scale(?!r)"
+    "|non-?singular|full (?:column|row) rank|diagonal|in denominator layout"
 )
+_SYNONYMS = {
+    "matrices": "matrix", "nonsingular": "invertible", "mutually exclusive": "disjoint",
+}  # fmt: skip
 _WORD = rf"(?:{PROPERTIES})s?"
 _NAME = r"(?:[^\s,;=<>+*/-]|(?<=[a-z]) (?=[A-Za-z](?![A-Za-z])))+?"
+_FORMULA = r"(?:(?!\sand\s|\\(?:in|sim|[lg]eq?)\b)[^,;=<>])+?(?=(?:\s|\\text\{\s*)(?:is|has)\s)"
+_SUBJECT = rf"(?:{_NAME}|{_FORMULA})"
 _IN_WORDS = re.compile(
-    rf"(?:^\s*|[,;]\s*|\sand\s+)(?P<subject>{_NAME}(?:(?:\s*,\s*|,?\s+and\s+){_NAME})*)"
-    rf"(?:\s+|\s*\\(?:text|mathrm)\{{\s*)(?:(?:is|are)\s+)?(?:(?:an?|the)\s+)?"
+    rf"(?:^\s*|[,;]\s*|\sand\s+)(?P<subject>{_SUBJECT}(?:(?:\s*,\s*|,?\s+and\s+){_NAME})*)"
+    rf"(?:\s+|\s*\\(?:text|mathrm)\{{\s*)(?:(?:is|are|has|have)\s+)?(?:(?:an?|the)\s+)?"
     rf"(?P<words>{_WORD}(?:(?:,|\s+and)?\s+{_WORD})*)\s*\}}?\s*\.?\s*(?=$|[,;]|\band\b)"
 )
 _DEPENDS = re.compile(r"(.{1,80}?)\s*(?:\\text\{\s*depends on\s*\}|\sdepends on\s)(.{1,80})")
+_GIVEN = re.compile(
+    r"(.{1,80}?)\s+and\s+(.{1,80}?)\s+are\s+(?:conditionally\s+)?independent\s+given\s(.{1,80})"
+)
 _GUARD = re.compile(r"\s(?:for\s|\\text\{\s*for\b|\\forall\b)")
 _MENTION = re.compile(PROPERTIES)
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]])\s*", re.DOTALL)
@@ -162,6 +172,10 @@ def _parsed(text: str, notation: Consulted, flipped: frozenset[Choice]) -> tuple
     if worded := "depends" in source and _DEPENDS.fullmatch(source):
         left, right = (_parsed(side, notation, flipped) for side in worded.groups())
         return Relation("depends", left[0], right[0]), left[1]
+    if worded := "given" in source and _GIVEN.fullmatch(source):
+        (first, cursor), *rest = (_parsed(part, notation, flipped) for part in worded.groups())
+        second, known = (tree for tree, _ in rest)
+        return Relation("perp", first, Call("given", (second, *parts(known, "and")))), cursor
     stated: list[Node] = []
     words: set[str] = set()
     worded_guard = len(source) < MAX_WORDED and _GUARD.search(source)
@@ -194,8 +208,11 @@ def _properties(subjects: tuple[Node, ...], words: str) -> list[Node]:
     """`X and Y are independent random variables`, as `is` relations."""
     stated: list[Node] = []
     for word in re.findall(PROPERTIES, words):
-        word = re.sub(r"[-.]| (variable|number)", "", word).replace("matrices", "matrix")
-        if word in ("independent", "uncorrelated", "iid"):
+        word = re.sub(r"[-.]| (variable|number)", "", word)
+        word = (
+            "distribution" if re.search("densit|mass|p[dm]f", word) else _SYNONYMS.get(word, word)
+        )
+        if word in ("independent", "uncorrelated", "iid", "disjoint"):
             stated.append(Relation("is", Call("tuple", subjects), Symbol(word)))
         else:
             stated += [Relation("is", subject, Symbol(word)) for subject in subjects]

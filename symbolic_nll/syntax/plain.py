@@ -26,8 +26,9 @@ from symbolic_nll.syntax.tree import (
 
 _SIGNS = {
     "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~",
-    "depends": "depends on", "approx": "≈",
-    "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ", "given": "|",
+    "depends": "depends on", "approx": "≈", "iff": "⇔", "implies": "⇒", "hadamard": "⊙",
+    "cup": "∪", "cap": "∩", "setminus": "∖", "neg": "¬", "total": "∫",
+    "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ",
 }  # fmt: skip
 _FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -133,8 +134,14 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return " · ".join([*ended, _held(Level.PRODUCT, last)])
         case "and", (Relation(_, _, middle) as first, Relation(op, same, last)) if middle == same:
             return f"{plain(first)} {_SIGNS.get(op, op)} {plain(last)}"
-        case (("and" | "or" | "given"), _):
-            return f" {_SIGNS.get(name, name)} ".join(map(plain, args))
+        case (("and" | "or"), _):
+            return f" {name} ".join(map(plain, args))
+        case "given", (first_of, *rest):
+            return f"{plain(first_of)} | {_listed(tuple(rest))}"
+        case (("cup" | "cap" | "setminus" | "hadamard"), _):
+            return f" {_SIGNS[name]} ".join(_held(Level.POWER, each) for each in args)
+        case "span", _:
+            return ":".join(map(plain, args))
         case "for", (statement, *riders):
             every = " all" * isinstance(riders[0], Symbol)
             return f"{plain(statement)} for{every} {_listed(tuple(riders))}"

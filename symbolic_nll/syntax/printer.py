@@ -8,8 +8,10 @@ from enum import IntEnum
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.tree import (
+    EVENTS,
     INFINITY,
     INTERVALS,
+    MOMENTS,
     ONE,
     OPTIMA,
     ZERO,
@@ -87,8 +89,12 @@ def _through(render: Callable[[Node], str], node: Node) -> str:
 
 def level(node: Node) -> Level:
     match _bare(node):
-        case Relation() | Call("and" | "or" | "given" | "for" | "where"):
+        case Relation() | Call("and" | "or" | "given" | "for" | "where" | "span"):
             return Level.RELATION
+        case Call(name) if name in EVENTS:
+            return Level.RELATION
+        case Call("hadamard"):
+            return Level.SUM
         case Add():
             return Level.SUM
         case Bind(kind) if kind in OPTIMA:
@@ -158,8 +164,11 @@ def latex(node: Node) -> str:
 
 
 def predicate(word: str, subjects: int) -> str:
-    noun = word in ("vector", "matrix", "scalar", "function", "distribution")
-    article = "a " if noun else "the " if word == "variable" else ""
+    if word.endswith("rank"):
+        return f"has {word}"
+    nouns = ("vector", "matrix", "scalar", "function", "distribution", "regular parameter", "scale")
+    noun = word in nouns
+    article = "a " if noun else {"variable": "the ", "event": "an "}.get(word, "")
     return f"are {word}" if subjects > 1 else f"is {article}{word}"
 
 
@@ -290,6 +299,14 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
         case "dot", (*first, last):
             closed = (_through(_before_dot, each) for each in first)
             return r" \cdot ".join([*closed, _at_least(Level.PRODUCT, last)])
+        case "hadamard", _:
+            return r" \odot ".join(_at_least(Level.POWER, each) for each in args)
+        case _ if name in EVENTS:
+            return rf" \{name} ".join(_at_least(Level.SUM, each) for each in args)
+        case "neg", (inner,):
+            return rf"\neg {_at_least(Level.ATOM, inner)}"
+        case "span", _:
+            return ":".join(map(latex, args))
         case "and", _:
             return _conjunction(args)
         case "for", (statement, *riders):
@@ -343,12 +360,11 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return rf"\log_{{{latex(base)}}}{_bracketed(inner)}"
         case (("log" | "det"), (inner,)) if _needs_no_bracket(inner):
             return f"{FUNCTIONS[name].latex} {latex(inner)}"
-        case "E", (inner, *measure):
-            return (
-                FUNCTIONS[name].latex
-                + _script("_", tuple(measure))
-                + _fenced(latex(inner), inner, pair=("[", "]"))
-            )
+        case _ if name == "E" or (name in MOMENTS and args[MOMENTS[name] :]):
+            values, measure = args[: MOMENTS[name]], args[MOMENTS[name] :]
+            command = FUNCTIONS[name].latex or rf"\operatorname{{{name}}}"
+            inner_text = _fenced(_listed(values), *values, pair=("[", "]"))
+            return command + _script("_", measure) + inner_text
         case (("besseli" | "besselk"), (order, inner)):
             return rf"\operatorname{{{name[-1].upper()}}}_{{{latex(order)}}}{_bracketed(inner)}"
     command = FUNCTIONS[name].latex or rf"\operatorname{{{name}}}"
@@ -380,6 +396,10 @@ def _conjunction(members: tuple[Node, ...]) -> str:
     return text
 
 
+def _names_its_variable(limit: Node) -> bool:
+    return not any(isinstance(node, Bind) or getattr(node, "op", "") == "=" for node in walk(limit))
+
+
 def _bind(node: Bind) -> str:
     variable, body = _listed(parts(node.variable, "tuple")), node.body
     match node.kind, node.domain:
@@ -395,6 +415,8 @@ def _bind(node: Bind) -> str:
             bounded = {name for condition in domain for name in free_names(condition)}
             free = [v for v in parts(node.variable, "tuple") if not free_names(v) & bounded]
             command = _OPERATORS.get(kind, "\\" + kind)
+            if not all(map(_names_its_variable, domain)):
+                return rf"{command}_{{{variable} : {_listed(domain)}}} {latex(body)}"
             return rf"{command}_{{{_listed((*free, *domain))}}} {latex(body)}"
         case _, (low, high):
             limits = f"_{{{variable}={latex(low)}}}^{{{latex(high)}}}"

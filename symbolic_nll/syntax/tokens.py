@@ -40,8 +40,12 @@ _MARKS = _table({
     "=": r"= == := =: \equiv \coloneqq \triangleq \doteq ≡ ≔", "!=": r"!= \ne \neq ≠",
     "<": r"< \lt", "<=": r"<= \le \leq \leqslant ≤ ⩽", ">": r"> \gt",
     ">=": r">= \ge \geq \geqslant ≥ ⩾", "in": r"\in ∈", "notin": r"\notin ∉", "sim": r"\sim ∼",
-    "approx": r"\approx \simeq ≈", "propto": r"\propto ∝", "perp": r"\perp \bot ⊥ ⫫",
+    "approx": r"\approx \simeq ≈", "propto": r"\propto ∝", "perp": r"\perp \bot \Perp ⊥ ⫫",
     "succ": r"\succ ≻", "succeq": r"\succeq ⪰", "to": r"\to \rightarrow -> →",
+    "prec": r"\prec ≺", "preceq": r"\preceq ⪯", "odot": r"\odot ⊙",
+    "cup": r"\cup ∪", "cap": r"\cap ∩", "setminus": r"\setminus ∖", "neg": r"\neg \lnot ¬",
+    "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+    "implies": r"\implies \Rightarrow \Longrightarrow ⇒ ⟹",
     "and": r"\land \wedge ∧", "or": r"\lor \vee ∨", "for": r"\forall ∀",
     "dots": r"... .. \dots \ldots \cdots \dotsc \dotsb …", "top": r"\top \intercal ⊤ ᵀ",
     "star": r"\star", "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac", "over": r"\over",
@@ -59,6 +63,7 @@ _KEYWORDS = _table({
 })  # fmt: skip
 _PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "integer"}
 _CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
+_CONSTANTS |= {"complement": "c"}
 _LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
 _ACCENTS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "‖)", ">": "⟩"}}
@@ -184,6 +189,8 @@ def tokenize(
         elif (accent := _ACCENTS.get(source)) and tokens and tokens[-1].kind == "name":
             tokens[-1] = tokens[-1]._replace(text=styled(accent, tokens[-1].text), end=position)
             continue
+        elif source in (r"\iint", "∬"):
+            pieces = [("int", "int")] * 2
         elif source in ("&", "\\\\") and latex and not environments:
             continue
         else:
@@ -279,7 +286,7 @@ def _mark(source: str, side: str) -> list[tuple[str, str]]:
         return [(kind, "**" if source == "**" else kind)]
     if source[0] == "\\":
         word = _CONSTANTS.get(source[1:], source[1:]) if source != r"\inf" else ""
-        if word in GREEK or word in ("Pr", "#"):
+        if word in GREEK or word in ("Pr", "#") or source == r"\complement":
             word = word.replace("#", "count")
             return [("name", name_of(word))]
         if word in STYLES:

@@ -64,6 +64,9 @@ class Call(_Written):
 
     dot(a, b, ...)                a \\cdot b: a product, or the inner product of two vectors
     cases(v1, c1, ..., [other])   the first value whose condition holds
+    hadamard(a, b, ...)           the product entry by entry
+    cup(...), cap(...), setminus(a, b), neg(a)    events
+    span(a, b)                    `a:b`, in a subscript
     and(...), or(...)             conditions; a chain `a < b < c` is an `and`
     for(statement, riders...)     for all values of the riders that are names, under the others
     where(statement, conditions...)   conditions after a comma: a claim's guard, or more assumptions
@@ -132,7 +135,8 @@ class Derivative(_Written):
 class Relation(_Written):
     """`op` is a comparison, in, notin, sim, approx, propto, perp, depends or is (`A is square`).
 
-    The right side of `propto_x` is given(side, x).
+    The right side of `propto_x` is given(side, x), and that of `x ⊥ y | z` is given(y, z).
+    The sides of `iff` and `implies` are relations themselves.
     """
 
     op: str
@@ -143,6 +147,8 @@ class Relation(_Written):
 Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Derivative | Relation
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+ARROWS = ("iff", "implies")
+EVENTS = ("cup", "cap", "setminus")
 MOMENTS = {"E": 1, "Var": 1, "Cov": 2}  # operands; any further argument is the measure
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides exchanged
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}  # true where it is false

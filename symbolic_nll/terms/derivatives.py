@@ -4,12 +4,15 @@ A rule may fail where the derivative exists, as that for x|x| does at 0. So a wr
 `slope(formula, body)`, which is only known to be the formula where the formula is defined.
 """
 
+from collections.abc import Callable
+
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.terms.primitives import at, own
 from symbolic_nll.terms.showing import words
 from symbolic_nll.terms.term import (
     ARRAY,
     INFINITY,
+    INTEGER,
     ONE,
     TWO,
     ZERO,
@@ -29,6 +32,7 @@ from symbolic_nll.terms.term import (
     call,
     infinite_sign,
     multiply,
+    shape_of,
     substitute,
     subtract,
     walk,
@@ -38,25 +42,43 @@ from symbolic_nll.terms.work import Undecidable, spend
 _FLAT = ("max", "min", "cases", "indicator", "abs")
 
 
-def of(body: Term, variable: Term) -> Term:
-    """What a written derivative means. By an array it is a gradient, of that array's shape."""
+def _irregular(operator: Bind) -> None:
+    raise Undecidable("a derivative cannot be moved under this integral, series or optimum")
+
+
+def of(body: Term, variable: Term, passing: Callable[[Bind], None] = _irregular) -> Term:
+    """What a written derivative means. By an array it is a gradient, of that array's shape.
+
+    `passing` is told of each integral or expectation that the derivative is moved under.
+    """
     match variable:
         case Call("array", (_, rows, columns)):
             h = own("h", ARRAY).twin(body.free)
-            change = along(body, variable, call("array", h, rows, columns))
+            change = along(body, variable, call("array", h, rows, columns), passing)
             return Bind("gradient", h, (), call("slope", change, body))
         case Variable() | Member() | Call("entry"):
-            return call("slope", derivative(body, variable), body)
+            return call("slope", along(body, variable, ONE, passing), body)
     names = [term for term in walk(variable) if isinstance(term, Variable | Member)]
     outermost = [name for name in names if not any(name in other.children for other in names)]
     if len(outermost) != 1:
         raise Undecidable(f"cannot differentiate with respect to {words(variable)}")
     (name,) = outermost  # d/du = (d/ds)/(du/ds), as for u = s**2
-    return call("slope", Div(derivative(body, name), derivative(variable, name)), body)
+    return call("slope", Div(along(body, name, ONE, passing), derivative(variable, name)), body)
 
 
-def along(body: Term, variable: Term, direction: Term) -> Term:
-    change = _Change(variable, direction)(body)
+def jacobian(body: Term, variable: Term, passing: Callable[[Bind], None] = _irregular) -> Term:
+    """Of a vector by a vector: a row for each output, and a column for each input."""
+    size, k = shape_of(variable)[0], own("k", INTEGER).twin(body.free | variable.free)
+    unit = call("unit", k, size)
+    column = call("slope", along(body, variable, unit, passing), body)
+    columns = Bind("sum", k, (ONE, size), call("matmul", column, call("transpose", unit)))
+    return call("operator", columns, shape_of(body)[0], size)
+
+
+def along(
+    body: Term, variable: Term, direction: Term, passing: Callable[[Bind], None] = _irregular
+) -> Term:
+    change = _Change(variable, direction, passing)(body)
     return call("scaled", ZERO, body) if change is ZERO and body.is_array else change
 
 
@@ -71,8 +93,8 @@ def _product(*factors: Term) -> Term:
 class _Change:
     """The change of a term as `variable` moves in `direction`. ZERO stands for any zero."""
 
-    def __init__(self, variable: Term, direction: Term) -> None:
-        self.variable, self.direction = variable, direction
+    def __init__(self, variable: Term, direction: Term, passing: Callable[[Bind], None]) -> None:
+        self.variable, self.direction, self.passing = variable, direction, passing
         name = next(term for term in walk(variable) if isinstance(term, Variable | Member))
         self.moved = name.variable if isinstance(name, Member) else name
         self._done: dict[Term, Term] = {variable: direction}
@@ -154,12 +176,12 @@ class _Change:
             jumps = (substitute(u, {index: end}) for u in _jumps(body) for end, _ in moving)
             return multiply((*(call("smooth", u) for u in jumps), subtract(high, low)))
         finite = kind in ("sum", "prod", "gradient") and INFINITY not in domain
-        if any(end is not ZERO for end in ends) or not (
-            finite or (kind == "E" and _is_polynomial(body, self.moved))
-        ):
-            raise Undecidable(
-                "differentiating under an integral, expectation, series or optimum needs conditions"
-            )
+        if any(end is not ZERO for end in ends):
+            _irregular(term)
+        if not (finite or (kind in ("E", "normal") and _is_polynomial(body, self.moved))):
+            may_jump = any(self.moved in u.free and index in u.free for u in _jumps(body))
+            is_linear = kind in ("int", "total", "E", "normal")
+            self.passing(term) if is_linear and not may_jump else _irregular(term)
         if inner is ZERO:
             return ZERO
         if kind == "prod":
@@ -172,12 +194,32 @@ class _Change:
             case (("provided" | "slope"), (inner, *needed)):
                 change = self(inner)
                 return ZERO if change is ZERO and inner.is_array else call(name, change, *needed)
-            case "smooth", _:
+            case (("smooth" | "granted"), _):
                 return Mul((ZERO, term))
             case "entry", (array, *indices) if self._is_entry_of(array):
                 return _delta((*indices,), self.variable.children[1:])
-            case "array", (_, rows, columns) if columns is ONE and self._is_entry_of(term):
-                return call("unit", self.variable.children[1], rows)
+            case "array", (_, rows, columns) if self._is_entry_of(term):
+                i, j = self.variable.children[1:]
+                across = call("transpose", call("unit", j, columns))
+                return (
+                    call("unit", i, rows)
+                    if columns is ONE
+                    else call("matmul", call("unit", i, rows), across)
+                )
+            case "array", (Member(family, slots), _, _) if (
+                family is self.moved and self.variable.is_array
+            ):
+                if family.sort.function:
+                    raise self._stuck(term)
+                return call(
+                    "scaled", _delta(slots, self.variable.children[0].children), self.direction
+                )
+            case "matrix", rows:
+                cells = (
+                    (along(c, self.variable, self.direction, self.passing) for c in r.children)
+                    for r in rows
+                )
+                return Call(name, tuple(call("row", *line) for line in cells))
             case (("trace" | "transpose" | "entry" | "operator"), (inner, *rest)) if not any(
                 self.moved in each.free for each in rest
             ):
@@ -253,6 +295,6 @@ def _is_polynomial(term: Term, variable: Variable) -> bool:
             return not any(variable in slot.free for slot in slots)
         case Add() | Mul() | Neg() | Variable() | Member() | Bind("sum" | "E"):
             return all(_is_polynomial(child, variable) for child in term.children)
-        case Call("trace" | "matmul" | "scaled" | "transpose" | "array"):
+        case Call("trace" | "matmul" | "scaled" | "transpose" | "array" | "entry" | "operator"):
             return all(_is_polynomial(child, variable) for child in term.children)
     return False

@@ -18,8 +18,11 @@ class Fact(NamedTuple):
     Beside a condition, the body may be one of these:
 
     symmetric(A), invertible(A), positive definite(A), positive semidefinite(A),
-    orthogonal(A), idempotent(A)
-    law(X, total)                 X has the density that `total` sums or integrates
+    orthogonal(A), idempotent(A), diagonal(A), full column rank(A)
+    convex(f(t)), concave(f(t))
+    law(X, total, given...)       X has the density that `total` sums or integrates
+    apart(A, B, C)                A and B are independent given C: tuples of random variables,
+                                  or of the spaces of every distribution
     independent(X, Y, ...)        also uncorrelated(...), and iid(...)
     mutual(X), mutual iid(X)      the instances of this fact are independent of one another
     """
@@ -57,6 +60,8 @@ MATRIX_PROPERTIES = {  # each with what it implies
     "symmetric": set[str](),
     "invertible": set[str](),
     "idempotent": set[str](),
+    "diagonal": {"symmetric"},
+    "full column rank": set[str](),
 }
 INDEPENDENCE = ("independent", "uncorrelated", "iid", "mutual", "mutual iid")
 OPTIMA = ("argmin", "argmax", "minimum", "maximum")

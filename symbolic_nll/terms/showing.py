@@ -8,6 +8,7 @@ from symbolic_nll.syntax import tree
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.terms.sequent import INDEPENDENCE, MATRIX_PROPERTIES, Fact
 from symbolic_nll.terms.term import (
+    ONE,
     Add,
     Bind,
     Call,
@@ -18,9 +19,12 @@ from symbolic_nll.terms.term import (
     Number,
     Pow,
     Relation,
+    Space,
     Term,
     Variable,
     conjuncts,
+    is_conditional,
+    shape_of,
     substitute,
 )
 
@@ -43,7 +47,7 @@ def shown(term: Term) -> tree.Node:
     match term:
         case Number(value):
             return tree.number(Fraction(int(value.p), int(value.q)))
-        case Variable(spelling):
+        case Variable(spelling) | Space(spelling):
             return spelling
         case Member(variable, slots, orders):
             written = filled(variable, map(shown, slots))
@@ -80,6 +84,10 @@ def filled(variable: Variable, slots: Iterator[tree.Node]) -> tree.Symbol | tree
 def _bound(term: Bind) -> tree.Node:
     variable, body = term.variable, term.body
     domain = (*map(shown, term.domain),)
+    if is_conditional(term):
+        return tree.call("E", tree.call("given", shown(body), *domain))
+    if term.kind == "E" and isinstance(body, Call) and body.name == "indicator" and not domain:
+        return tree.Apply(tree.Symbol("P"), (shown(body.args[0]),))
     if term.kind == "E":
         return tree.call("E", shown(body), *domain)
     taken = tree.free_names(shown(substitute(body, {variable: Number(0)})))
@@ -88,6 +96,14 @@ def _bound(term: Bind) -> tree.Node:
         letter = variable.spelling.name
     name = tree.fresh(letter, taken)
     body = substitute(body, {variable: Variable(name, variable.sort, "shown")})
+    if term.kind == "all":
+        return tree.call("for", shown(body), name)
+    match term.domain:
+        case (Space(_, is_discrete),):
+            return tree.Bind("sum" if is_discrete else "int", name, (), shown(body))
+        case _ if term.kind == "normal":
+            law = tree.Relation("sim", name, tree.Apply(tree.Symbol(r"\mathcal{N}"), domain, ","))
+            return tree.call("E", shown(body), law)
     return tree.Bind(term.kind, name, domain, shown(body))
 
 
@@ -102,6 +118,17 @@ def _call(term: Call) -> tree.Node:
             return tree.Mul(args)
         case "inverse":
             return tree.Pow(args[0], tree.Neg(tree.ONE))
+        case "entry":
+            array, indices = args[0], args[1 : 2 + (args[2] != tree.ONE)]
+            return (
+                replace(array, sub=indices)
+                if tree.is_plain(array)
+                else tree.call(name, array, *indices)
+            )
+        case "trace" if shape_of(term.args[0])[0] is ONE:
+            return args[0]
+        case "row":
+            return tree.Call("tuple", args)
         case "unit":
             return tree.Symbol(r"\mathbf{e}", args[:1])
         case "whole":
@@ -111,7 +138,18 @@ def _call(term: Call) -> tree.Node:
         case "defined":
             return tree.Relation("in", args[0], tree.call("reals"))
         case "law":
-            return tree.Relation("sim", args[0], tree.children(args[1])[-1])
+            subject = tree.call("given", args[0], *args[2:]) if args[2:] else args[0]
+            law = tree.children(args[1])[-1]
+            return law if isinstance(law, tree.Relation) else tree.Relation("sim", subject, law)
+        case "given":
+            return args[0] if args[0] == args[1] else tree.Relation("=", *args)
+        case "apart":
+            first, second, known = (each.children for each in args)
+            sides = [tree.Call("tuple", side) if side[1:] else side[0] for side in (first, second)]
+            given = tree.call("given", sides[1], *known) if known else sides[1]
+            return tree.Relation("perp", sides[0], given)
+        case "convex" | "concave":
+            return tree.Relation("is", args[0].children[0], tree.Symbol(name))
         case "propto":
             return tree.Relation(name, args[0], tree.Call("given", args[1:]))
         case "argmin" | "argmax" | "minimum" | "maximum":

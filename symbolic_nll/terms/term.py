@@ -21,6 +21,7 @@ class Sort(NamedTuple):
     slots: int = 0
     function: bool = False  # its slots take real numbers, and it can be differentiated by them
     random: bool = False  # its last slot is an outcome
+    coordinates: tuple[Space, ...] = ()  # it is a marginal density, whose last slots these are
 
 
 REAL, INTEGER, ARRAY, OUTCOME = Sort(), Sort("integer"), Sort("array"), Sort("outcome")
@@ -76,6 +77,17 @@ class Variable(Term):
         """Another variable of this sort."""
         other = Variable(self.spelling, self.sort, self.mark + "'")
         return other.twin(taken) if other in taken else other
+
+
+@interned
+class Space(Term):
+    """All the values of one variable of a distribution, with the measure that they are added by."""
+
+    name: tree.Symbol
+    is_discrete: bool = False
+
+    def _complete(self) -> None:
+        self._holding(())
 
 
 @interned
@@ -166,10 +178,12 @@ class Call(Term):
     cases(v1, c1, ..., [other]), indicator(c)
     provided(x, ...)       x, where the other arguments are defined too
     slope(x, body)         a derivative of body, which is x wherever x is defined
+    granted(c)             1, where the condition holds
     smooth(u)              1, away from the kink u = 0
     array(name, rows, columns), identity(n), ones(rows, columns), unit(i, n), matrix(rows...),
     matmul(...), scaled(c, A), transpose(A), inverse(A)                arrays
     operator(x, rows, columns)    an array that is a sum, an expectation or a gradient
+    given(X, x)            that X, written at the outcome ANY, has the value x
     trace(A), det(A), entry(A, i, j)                      the only ways from an array to a number
     """
 
@@ -190,8 +204,12 @@ class Bind(Term):
 
     sum, prod, min, max    domain (low, high); a min or max over all reals has none
     int                    (low, high), none for the variable's whole range, or (a region,)
+    all                    (low, high): a condition, at each index
     lim                    (point,), or (point, 1) from below and (point, -1) from above
-    E                      over an outcome; (law,), or none for the law that hypotheses speak of
+    total                  (a Space,): the sum or integral over all of it
+    E                      over an outcome; (law,), or none for the law that hypotheses speak of,
+                           or each thing that is given
+    normal                 (mean, covariance): the mean as the variable is this Gaussian vector
     gradient               the array G with tr(G' variable) = body, which is linear in it
     """
 
@@ -210,6 +228,7 @@ class Bind(Term):
 
 ZERO, ONE, TWO = Number(0), Number(1), Number(2)
 PI, INFINITY, TRUE = Call("pi", ()), Call("infinity", ()), Call("and", ())
+ANY = Call("any", ())
 
 
 def call(name: str, *args: Term) -> Call:
@@ -236,6 +255,46 @@ def conjuncts(condition: Term) -> tuple[Term, ...]:
     if isinstance(condition, Call) and condition.name == "and":
         return tuple(part for arg in condition.args for part in conjuncts(arg))
     return (condition,)
+
+
+def shape_of(array: Term) -> tuple[Term, Term]:
+    """Its numbers of rows and columns."""
+    match array:
+        case Call("array" | "operator", (_, rows, columns)) | Call("ones", (rows, columns)):
+            return rows, columns
+        case Call("identity", (size,)):
+            return size, size
+        case Call("unit", (_, size)):
+            return size, ONE
+        case Call("transpose", (inner,)):
+            return shape_of(inner)[::-1]
+        case Call("matmul", (first, *_, last)):
+            return shape_of(first)[0], shape_of(last)[1]
+        case Call("scaled", (_, inner)):
+            return shape_of(inner)
+        case Call("matrix", rows):
+            heights, widths = block_sizes(array)
+            return _whole(heights), _whole(widths)
+    return shape_of(array.children[0])
+
+
+def block_sizes(matrix: Term) -> tuple[list[Term], list[Term]]:
+    """The heights of the rows of a matrix that is written out, and the widths of its columns."""
+    shapes = [
+        [shape_of(c) if c.is_array else (ONE, ONE) for c in r.children] for r in matrix.children
+    ]
+    return [row[0][0] for row in shapes], [columns for _, columns in shapes[0]]
+
+
+def _whole(sizes: list[Term]) -> Term:
+    values = [size.value for size in sizes if isinstance(size, Number)]
+    return Number(sum(values)) if len(values) == len(sizes) else add(sizes)
+
+
+def is_conditional(term: Term) -> bool:
+    """Whether it is an expectation with something given."""
+    domain = term.domain if isinstance(term, Bind) else ()
+    return any(isinstance(each, Call) and each.name == "given" for each in domain)
 
 
 def infinite_sign(end: Term) -> int:

@@ -60,6 +60,9 @@ class Normaliser(Theory):
         self.finite: dict[Atom, tuple[Term, ...]] = {}
         self.whole: set[Atom] = set()
         self.properties: dict[Atom, set[str]] = {}
+        self.word_rules: dict[Any, Any] = {}  # a word of matrices, and what it equals
+        self.word_lengths: list[int] = []
+        self.matrices: dict[Hashable, set[str]] = {}  # properties of those that have no name
         self._variables: dict[Hashable, Variable] = {}
 
     @abstractmethod

@@ -34,6 +34,7 @@ from symbolic_nll.terms.work import spend
 
 MAX_DEPTH = 7
 MAX_QUESTIONS = 150
+_GATHERED = ("sum", "trace", "E", "total")
 
 
 class Contradiction(Exception):
@@ -242,7 +243,7 @@ class Facts:
         try:
             for atom in poly.atoms() if self.nf.sequent.general else ():
                 self._meet(atom, 1)
-            if self.about_sums and any(atom.kind in ("sum", "trace") for atom in poly.atoms()):
+            if self.about_sums and any(atom.kind in _GATHERED for atom in poly.atoms()):
                 while self.about_sums:
                     self.about_sums.pop()()
         finally:

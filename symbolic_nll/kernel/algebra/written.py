@@ -88,6 +88,10 @@ def _of_kind(kind: str, args: tuple[Any, ...]) -> Term:
         case "turn", (base, exponent):
             sign = call("cases", Neg(ONE), Relation("<", written(base), ZERO), ONE)
             return Pow(sign, written(exponent))
+        case "operator", (form, rows, columns, probe):
+            return call(
+                kind, Bind("gradient", probe, (), written(form)), *map(written, (rows, columns))
+            )
         case _, (body, *domain, Variable() as index):
             return Bind(kind, index, (*map(written, domain),), written(body))
     return Call(kind, (*map(written, args),))

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable
 
+from symbolic_nll.kernel.algebra.masks import NEGATIVE, NULL, POSITIVE
 from symbolic_nll.kernel.algebra.normal import CANONICAL, Mode, Normaliser
 from symbolic_nll.kernel.algebra.polynomial import Atom, Poly, monomial, total
 from symbolic_nll.kernel.algebra.ring import height
 from symbolic_nll.terms.primitives import own
-from symbolic_nll.terms.term import INFINITY, Bind, call
+from symbolic_nll.terms.term import INFINITY, Bind, Variable, call
 
 MAX_WRITTEN_OUT = 200  # terms of a sum
 
@@ -22,7 +23,7 @@ def opaque(nf: Normaliser, kind: str, body: Poly, variable: Atom, *domain: Hasha
     old = variable.args[0]
     name = own(f"t_{height(body)}", old.sort, CANONICAL)
     renamed = nf.put(body, old, nf.symbol(name).poly)
-    if kind not in ("sum", "int", "E"):
+    if kind not in ("sum", "int", "E", "total"):
         return nf.atom(kind, nf.cancel(renamed), *domain, name, binds=name)
     return total(
         c * nf.atom(kind, monomial(m), *domain, name, binds=name)
@@ -30,10 +31,22 @@ def opaque(nf: Normaliser, kind: str, body: Poly, variable: Atom, *domain: Hasha
     )
 
 
+def signs_of_mean(nf: Normaliser, body: Poly, name: Variable, law: Hashable) -> int:
+    """Of an expectation or a total, from those of what it adds up."""
+    with nf.ranging(None, None, name.sort, law) as x:
+        signs = nf.facts.signs(body if x.args[0] is name else nf.put(body, name, x.poly))
+    return signs if signs in (POSITIVE, NEGATIVE) else signs | NULL
+
+
+def inherit_sign(nf: Normaliser, result: Poly, body: Poly, name: Variable, law: Hashable) -> None:
+    """The mean of a square is not negative, though its expansion no longer shows it."""
+    nf.facts.learn(result, signs_of_mean(nf, body, name, law))
+
+
 def is_unevaluated(atom: Atom) -> bool:
     """Whether it may have no value."""
     endless = atom.kind == "sum" and any(arg is INFINITY for arg in atom.args)
-    return endless or atom.kind in ("int", "lim")
+    return endless or atom.kind in ("int", "lim", "normal")
 
 
 def existing(nf: Normaliser, term: Bind, result: Poly) -> Poly:

@@ -10,6 +10,7 @@ from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Poly, product
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.rules import elementary, matrices
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.tree import MIRRORED
 from symbolic_nll.terms import primitives
 from symbolic_nll.terms.term import Call, Relation, Term, call, conjuncts
 from symbolic_nll.terms.work import Undecidable, Undefined
@@ -47,10 +48,13 @@ def value(nf: Normaliser, term: Call) -> Poly:
         case "provided" | "slope", (inner, *_):
             with matrices.provided(nf, term):
                 return nf.value(inner)
+        case "granted", (Call() as condition,):
+            matrices.require(nf, condition)
+            return ONE
         case "smooth", (x,):
             return _smooth(nf, x)
-        case "pi", ():
-            return nf.atom("pi")
+        case (("pi" | "any" | "given") as name, args):
+            return nf.atom(name, *map(nf.value, args))
         case "infinity", ():
             raise Undecidable("infinity can only be the end of a range")
         case "gamma", (x,):
@@ -110,6 +114,9 @@ def _smooth(nf: Normaliser, x: Term) -> Poly:
 
 def truth(nf: Normaliser, condition: Term) -> Poly:
     match condition:
+        case Relation(op, Call("max" | "min" as name, members), right) if op in MIRRORED:
+            word = "and" if (name == "max") == (op[0] == "<") else "or"
+            return truth(nf, Call(word, tuple(Relation(op, each, right) for each in members)))
         case Relation(op, left, right) if not left.is_array:
             return elementary.indicator(nf, nf.value(left) - nf.value(right), OF_RELATION[op])
         case Call("and", members):
@@ -155,7 +162,7 @@ def _cases(nf: Normaliser, args: tuple[Term, ...]) -> Poly:
 
 def _guarded(nf: Normaliser, term: Term, guards: list[Term]) -> tuple[Poly, int]:
     """The value where the guards hold, and its signs. What it needs is only known there."""
-    defined = nf.defined
+    defined, rules = nf.defined, {**nf.word_rules}
     nf.defined = {key: [*needs] for key, needs in defined.items()}
     try:
         with nf.scope():
@@ -168,4 +175,4 @@ def _guarded(nf: Normaliser, term: Term, guards: list[Term]) -> tuple[Poly, int]
     except (Contradiction, Undefined):
         raise NeedsCases("one of the cases is not defined") from None
     finally:
-        nf.defined = defined
+        nf.defined, nf.word_rules = defined, rules

@@ -20,7 +20,7 @@ from symbolic_nll.kernel.algebra.normal import Mode, Normaliser, is_bound
 from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Poly, monomial, times, total
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import term_of, written
-from symbolic_nll.kernel.rules import identities, matrices, slopes
+from symbolic_nll.kernel.rules import averages, completion, gaussians, identities, matrices, slopes
 from symbolic_nll.kernel.rules.calls import NeedsCases
 from symbolic_nll.kernel.rules.normalising import Inconsistent, normaliser
 from symbolic_nll.terms import term as typed
@@ -32,6 +32,7 @@ from symbolic_nll.terms.work import Undefined
 MAX_CASES = 300
 MAX_NESTED_CASES = 16
 MAX_DEPTH = 2
+MAX_TURNS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,10 @@ class Proof:
     method: str
     conditions: tuple[Term, ...] = ()
     empty: bool = False  # a side is never defined
+
+
+def _has_words(poly: Poly) -> bool:
+    return any(atom.kind == "array" for atom in poly.deep_atoms())
 
 
 class Prover:
@@ -84,7 +89,7 @@ class Prover:
     def _difference(self, nf: Normaliser, claim: Relation, *, ours: bool) -> Poly | None:
         """The left side less the right, or None if that settles the claim."""
         modes = (Mode.IGNORE, Mode.IGNORE) if ours else (Mode.ASSUME, Mode.CHECK)
-        for _ in range(2):
+        for turn in range(MAX_TURNS):
             news, sides = nf.news, []
             nf.open_signs = {}
             for side, mode in zip((claim.left, claim.right), modes, strict=True):
@@ -96,8 +101,9 @@ class Prover:
                 difference = sides[0] - sides[1]
             if self._settled(nf, difference, claim.op):
                 return None
-            if nf.news == news:
-                break  # otherwise what was learned on the way may simplify what came before
+            # What was learned on the way may simplify what came before.
+            if (turn or nf.news == news) and not (_has_words(difference) and completion.extend(nf)):
+                break
         return difference
 
     def _settled(self, nf: Normaliser, difference: Poly, op: str) -> bool:
@@ -133,6 +139,12 @@ class Prover:
         if claim.op == "=" and self._by_induction(nf, difference, known):
             return Proof("it holds by induction", (*nf.conditions,))
         side = {">": 1, ">=": 1, "<": -1, "<=": -1}.get(claim.op)
+        if method := self._of_averages(nf, difference, claim.op, side, known):
+            return Proof(method, (*nf.conditions,))
+        if side and (least := gaussians.least(nf, difference * side)) is not None:
+            rest = Relation(">=" if "=" in claim.op else ">", written(least), typed.ZERO)
+            if self.lemma(rest, known, ours=True):
+                return Proof("it holds once the square is completed", (*nf.conditions,))
         if side and slopes.is_positive(
             partial(self.lemma, case=known, ours=True),
             nf,
@@ -141,6 +153,24 @@ class Prover:
         ):
             return Proof("it holds where the difference is least", (*nf.conditions,))
         return None
+
+    def _of_averages(
+        self, nf: Normaliser, difference: Poly, op: str, side: int | None, case: tuple[Term, ...]
+    ) -> str:
+        if self.depth >= MAX_DEPTH or not any(
+            atom.kind in ("E", "total") for atom in difference.deep_atoms()
+        ):
+            return ""
+        if side and "=" in op and averages.is_a_divergence(nf, difference * side):
+            return "it follows from Gibbs' inequality"
+        for body in averages.pointwise(nf, difference, self.depth):
+            if self.lemma(Relation(op, written(body), typed.ZERO), case, ours=True):
+                return "it holds at every point of what is averaged"
+        whole = Relation(op, written(difference), typed.ZERO)
+        for classic in averages.classics(self.sequent) if side and not self.depth else ():
+            if self.lemma(whole, (*case, classic), ours=True):
+                return "it follows from Markov's or the Cauchy-Schwarz inequality"
+        return ""
 
     def _splits(
         self, nf: Normaliser, difference: Poly | None, *, integers: bool

@@ -15,6 +15,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
     product,
     total,
 )
+from symbolic_nll.kernel.algebra.ring import has_denominator
 from symbolic_nll.kernel.rules import elementary
 from symbolic_nll.terms.work import Undefined
 
@@ -62,6 +63,10 @@ def shape_of(nf: Normaliser, m: Monomial, x: Atom) -> Shape:
             shape.logs[f * (elementary.orientation(nf, f) or 1)] = power
         else:
             shape.others += ((atom, power),)
+    if has_denominator(shape.exponent):
+        shape.exponent = total(
+            nf.cancel(c) * monomial(k) for k, c in shape.exponent.by(name).items()
+        )
     return shape
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeGuard
 
-from symbolic_nll.kernel.algebra.masks import NONZERO, NULL
+from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, NULL
 from symbolic_nll.kernel.algebra.normal import Mode, Normaliser
 from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly, product
 from symbolic_nll.kernel.algebra.signs import Contradiction, Facts
@@ -12,7 +12,7 @@ from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.rules import matrices
 from symbolic_nll.kernel.rules.instances import applies, instances
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Fact
-from symbolic_nll.terms.term import Call, Member, Relation, Term, Variable
+from symbolic_nll.terms.term import Bind, Call, Member, Relation, Term, Variable, walk
 from symbolic_nll.terms.work import Allowance, TooLarge, Undecidable, Undefined, spend
 
 _NOTED = {"whole", "among", *MATRIX_PROPERTIES}
@@ -27,6 +27,10 @@ def take_in(nf: Normaliser) -> None:
     for fact in ground:
         _note(nf, fact)
     _assume_ground(nf)
+    for fact in (*ground, *nf.case):
+        if _is_of_arrays(fact):
+            with _unless_stuck():
+                matrices.assume(nf, fact)
     guarded = (f for f in nf.sequent.facts if f.guard and not f.variables)
     implied = [fact.body for fact in guarded if applies(nf, fact)]
     for fact in implied:
@@ -36,7 +40,7 @@ def take_in(nf: Normaliser) -> None:
         _assume_ground(nf)
     for equation in filter(_is_equation, (*ground, *nf.case)):
         if equation.left.is_array:
-            matrices.assume_equal(nf, equation)
+            matrices.assume(nf, equation)
         else:
             with _unless_stuck():
                 _solve(nf, nf.value(equation.left) - nf.value(equation.right))
@@ -54,8 +58,18 @@ def _assume_ground(nf: Normaliser, *, equations: bool = False) -> None:
             for fact in group:
                 if _is_equation(fact) == equations:
                     spend(fact.size)
-                    with suppress(TooLarge), Allowance(WORK_FOR_A_HYPOTHESIS + 30 * fact.size):
+                    work = (WORK_FOR_A_HYPOTHESIS + 30 * fact.size) * (
+                        1 if group is not nf.case else 10
+                    )
+                    with suppress(TooLarge), Allowance(work):
                         _assume(nf, fact)
+
+
+def _is_of_arrays(fact: Term) -> bool:
+    """Apart from equations, which are taken in last."""
+    if isinstance(fact, Relation):
+        return fact.op == "!=" and fact.left.is_array
+    return isinstance(fact, Call) and fact.name in MATRIX_PROPERTIES
 
 
 def _is_equation(fact: Term) -> TypeGuard[Relation]:
@@ -142,6 +156,17 @@ def instantiate(nf: Normaliser, atom: Atom) -> None:
         nf.memo["instances"] = depth
 
 
+def of_entry(nf: Normaliser, atom: Atom) -> None:
+    """Learn what is assumed of every entry of an array, at the indices of this one."""
+    for fact in nf.sequent.ground:
+        if isinstance(fact, Bind) and not atom.args[0].free.isdisjoint(fact.free):
+            low, high = map(nf.quietly, fact.domain)
+            for k in atom.args[1:]:
+                if all(nf.facts.has(gap, NONNEGATIVE) for gap in (k - low, high - k)):
+                    with nf.under(Mode.IGNORE, {fact.variable: k}), suppress(Undefined):
+                        _assume(nf, fact.body)
+
+
 def on_first_sight(nf: Normaliser, atom: Atom) -> None:
     """What is noted or solved here outlives the present scope, so it may not lean on that."""
     for fact in instances(nf, atom):
@@ -172,7 +197,7 @@ def _in_any_scope(nf: Normaliser, atom: Atom) -> Iterator[None]:
     with nf.under(Mode.IGNORE, {}), nf.scope():
         nf.facts = Facts(nf)
         for fact in (*nf.sequent.ground, *nf.case):
-            if not _is_equation(fact):
+            if not (_is_equation(fact) or any(isinstance(term, Bind) for term in walk(fact))):
                 _assume(nf, fact)
         for variable, gaps in list(nf.gaps.items()):
             for poly, mask in gaps if variable in atom.free else ():

@@ -5,8 +5,8 @@ from symbolic_nll.kernel.algebra.normal import Normaliser
 from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly, monomial, product, total
 from symbolic_nll.kernel.algebra.ring import has_denominator, is_zero, numerator
 from symbolic_nll.kernel.algebra.written import written
-from symbolic_nll.kernel.rules import elementary, lemmas, matrices
-from symbolic_nll.kernel.rules.matrices import Matrix
+from symbolic_nll.kernel.rules import determinants, elementary, lemmas, words
+from symbolic_nll.kernel.rules.words import Matrix
 from symbolic_nll.terms.primitives import own
 from symbolic_nll.terms.term import ARRAY, call
 
@@ -108,14 +108,18 @@ def of_matrices(nf: Normaliser, left: Matrix, right: Matrix) -> Poly:
 
     An inverse at either end of a word is first cleared by multiplying with what it inverts.
     """
-    gap = matrices.plus(left, matrices.scaled(-ONE, right))
+    gap = words.minus(left, right)
     for end in (0, -1, 0, -1):
         for word, _ in gap.terms:
             if word and word[end].atom.kind == "inverse":
                 inner = word[end].atom.args[0]
-                inner = matrices.transpose(nf, inner) if word[end].turned else inner
-                gap = matrices.multiply(nf, *((inner, gap) if end == 0 else (gap, inner)))
+                inner = words.transpose(nf, inner) if word[end].turned else inner
+                gap = words.multiply(nf, *((inner, gap) if end == 0 else (gap, inner)))
                 break
+    for end in (0, -1):
+        if places := determinants.blocks_of(nf, gap, end):
+            one = words.plus(*(words.multiply(nf, x, words.transpose(nf, x)) for x in places))
+            gap = words.multiply(nf, *((one, gap) if end == 0 else (gap, one)))
     if not gap.terms:
         return ZERO
     probe = call("array", own("H", ARRAY, "any"), written(gap.columns), written(gap.rows))

@@ -6,6 +6,8 @@ An integral that the table does not hold stays an atom, and is only known to be 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from flint import fmpq
+
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
 from symbolic_nll.kernel.algebra.normal import End, Mode, Normaliser
 from symbolic_nll.kernel.algebra.polynomial import (
@@ -20,7 +22,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
     total,
 )
 from symbolic_nll.kernel.algebra.signs import Contradiction
-from symbolic_nll.kernel.algebra.written import written
+from symbolic_nll.kernel.algebra.written import term_of, written
 from symbolic_nll.kernel.rules import antiderivatives, elementary, growth
 from symbolic_nll.kernel.rules.binders import at, existing, is_unevaluated, opaque
 from symbolic_nll.terms.derivatives import derivative
@@ -30,6 +32,8 @@ from symbolic_nll.terms.term import (
     REAL,
     Bind,
     Call,
+    Div,
+    Member,
     Mul,
     Neg,
     Relation,
@@ -210,10 +214,52 @@ def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: in
             changes += 3  # a second attempt must finish soon
     except Undefined:
         closed = None
+    if closed is None and low is None and high is None:
+        closed = _under_a_bell(nf, m, x, changes)
     if closed is not None:
         return closed
     ends = (Neg(INFINITY) if low is None else low, INFINITY if high is None else high)
     return opaque(nf, "int", monomial(m), x, *ends)
+
+
+def _under_a_bell(nf: Normaliser, m: Monomial, x: Atom, changes: int) -> Poly | None:
+    """A function under a Gaussian: standardised, and rid of derivatives by Stein's lemma."""
+    exponent = total(atom.args[0] * power for atom, power in m if atom.kind == "exp")
+    row = exponent.coefficients(x, deep=True)
+    functions = [pair for pair in m if pair[0].kind == "apply"]
+    if (
+        not (functions and row and len(row) == 3 and nf.facts.has(-row[2], POSITIVE))
+        or changes > MAX_CHANGES
+    ):
+        return None
+    if row[1] or row[2] * -2 != ONE:
+        width = elementary.power(nf, row[2] * -2, constant(fmpq(-1, 2)))
+        centre = nf.divide(row[1], row[2] * -2)
+        return _changed(nf, m, x, "a + b*u", {"a": centre, "b": width}, None, None, changes)
+    ((function, power), *others) = functions
+    member, weight = term_of(function), monomial(times(m, ((function, -1),)))
+    assert isinstance(member, Member)
+    line = function.args[-1].coefficients(x, deep=True) if len(member.slots) == 1 else None
+    is_plain = all(
+        atom.kind == "exp" or (atom == x and k in range(MAX_CHANGES))
+        for atom, k in next(iter(weight.terms))
+    )
+    if (
+        others
+        or power != 1
+        or not (
+            member.orders
+            and is_plain
+            and line
+            and len(line) == 2
+            and nf.facts.has(line[1], NONZERO)
+        )
+    ):
+        return None
+    lower = Member(member.variable, member.slots, member.orders[1:])
+    body = Div(Mul((lower, derivative(written(weight), x.args[0]))), written(-line[1]))
+    with nf.under(Mode.IGNORE, {}):
+        return _integral(nf, Bind("int", x.args[0], (), body), None, None, changes + 1)
 
 
 def _fractions(nf: Normaliser, m: Monomial, x: Atom) -> Poly | None:

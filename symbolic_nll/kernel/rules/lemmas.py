@@ -17,12 +17,21 @@ from symbolic_nll.kernel.algebra.masks import (
 from symbolic_nll.kernel.algebra.normal import Normaliser
 from symbolic_nll.kernel.algebra.polynomial import ONE, Atom, Poly, monomial, product, raised, total
 from symbolic_nll.kernel.algebra.signs import Bound, Contradiction
-from symbolic_nll.kernel.algebra.written import written
+from symbolic_nll.kernel.algebra.written import term_of, written
 from symbolic_nll.kernel.evaluation import Evaluator
 from symbolic_nll.kernel.points import Point
-from symbolic_nll.kernel.rules import elementary, hypotheses
+from symbolic_nll.kernel.rules import (
+    definiteness,
+    determinants,
+    elementary,
+    hypotheses,
+    jensen,
+    matrices,
+)
+from symbolic_nll.kernel.rules.binders import signs_of_mean
 from symbolic_nll.kernel.scalars import Imprecise, sign_of
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.terms.marginals import marginal_of
 from symbolic_nll.terms.term import INTEGER, Bind, Member, walk
 from symbolic_nll.terms.work import Undecidable, Undefined
 
@@ -55,13 +64,18 @@ def introduce(nf: Normaliser, atom: Atom) -> None:
         case (("sum" | "int"), (_, Poly(), Poly(), _)):
             mask = _of_sum(nf, atom)
         case "E", (body, *law, name):
-            with nf.ranging(None, None, name.sort, (*law,)) as outcome:
-                signs = nf.facts.signs(nf.put(body, name, outcome.poly))
-            mask = signs if signs in (POSITIVE, NEGATIVE) else signs | NULL
+            mask = signs_of_mean(nf, body, name, (*law,))
+        case "total", (body, space, name):
+            mask = signs_of_mean(nf, body, name, space)
+        case "apply", (variable, (), *_) if variable.sort.coordinates:
+            mask = POSITIVE
         case "trace", (word,):
-            mask = word.definiteness(nf) or ANY
+            mask = matrices.signs_of_trace(nf, word)
+        case "entry", (word, i, j):
+            hypotheses.of_entry(nf, atom)
+            mask = definiteness.signs(nf, word) if i == j and word.rows == word.columns else ANY
         case "det", (matrix,):
-            mask = matrix.determinant_signs(nf) or ANY
+            mask = determinants.signs(nf, matrix)
         case kind, (x,) if kind in FUNCTIONS and FUNCTIONS[kind].increasing:
             mask = facts.signs(x)
     facts.state(atom, mask & (ANY if atom.free or atom.kind == "base" else numerically(atom.poly)))
@@ -90,8 +104,15 @@ def refine(nf: Normaliser, atom: Atom) -> None:
             above(*_terms(nf, atom))
             if root := _square_root(body):
                 above(nf.sum_of(root, index, low, high) ** 2 * nf.invert(high - low + 1))
-        case "E", (body, *law, name) if root := _square_root(body):
-            above(nf.quietly(Bind("E", name, (*map(written, law),), written(root))) ** 2)
+        case "E", (body, *law, name):
+            if root := _square_root(body):
+                above(nf.quietly(Bind("E", name, (*map(written, law),), written(root))) ** 2)
+            for bound in jensen.bounds(nf, atom):
+                facts.bound(atom, bound)
+        case "apply", _ if (density := marginal_of(term_of(atom))) and not density.orders:
+            for space in (space for space in density.values if space.is_discrete):
+                smaller = density.on({*density.values} - {space}).term()
+                facts.bound(atom, Bound(nf.quietly(smaller), -1, False))
         case kind, (x,) if kind in FUNCTIONS and FUNCTIONS[kind].bounds:
             nf.assume_formula(FUNCTIONS[kind].bounds, x=x, y=atom.poly)
 

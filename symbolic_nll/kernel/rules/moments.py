@@ -1,11 +1,11 @@
-"""Expectations: linear, factored over independent variables, integrated for a known law.
+"""Expectations: linear, by the tower rule, factored by independence, and integrated for a law.
 
 A random variable is a function of an outcome, which the expectation binds. So nothing that a proof
 learns of its value outside, as in a case split, reaches inside.
 """
 
-from collections.abc import Iterable
-from itertools import combinations, permutations
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from symbolic_nll.kernel.algebra.masks import NONZERO, NULL
 from symbolic_nll.kernel.algebra.normal import Normaliser
@@ -20,127 +20,226 @@ from symbolic_nll.kernel.algebra.polynomial import (
     total,
 )
 from symbolic_nll.kernel.algebra.written import term_of, written
-from symbolic_nll.kernel.rules import elementary
-from symbolic_nll.kernel.rules.binders import at, is_unevaluated, opaque
-from symbolic_nll.kernel.rules.instances import applies, instances, matched
-from symbolic_nll.terms.sequent import INDEPENDENCE, Fact
-from symbolic_nll.terms.term import Bind, Call, Mul, Term, Variable, replaced
-from symbolic_nll.terms.work import Undecidable, spend
+from symbolic_nll.kernel.rules import elementary, gaussians
+from symbolic_nll.kernel.rules.binders import at, inherit_sign, is_unevaluated, opaque
+from symbolic_nll.kernel.rules.independence import are_apart, are_mutual, twins
+from symbolic_nll.kernel.rules.instances import applies, instances
+from symbolic_nll.terms.term import (
+    ANY,
+    Bind,
+    Call,
+    Div,
+    Mul,
+    Term,
+    Variable,
+    call,
+    replaced,
+    substitute,
+)
+from symbolic_nll.terms.work import Undecidable
 
 Law = tuple[Poly, ...]  # empty for the law that the hypotheses speak of
+Given = dict[Atom, Poly]  # random variables, and their values
 
 
 def expectation(nf: Normaliser, term: Bind) -> Poly:
-    law = (*map(nf.value, term.domain),)
+    law = (*sorted({*map(nf.value, term.domain)}, key=Poly.atoms),)
     with nf.ranging(None, None, term.variable.sort, law) as outcome:
-        body = at(nf, term, outcome.poly)
+        body, name = at(nf, term, outcome.poly), outcome.args[0]
+        given = _given(nf, law, name)
+        for variable, known in (given or {}).items():
+            body = nf.quietly(replaced(written(body), term_of(variable), written(known)))
     with nf.reserving(outcome):
-        groups = body.by(outcome.args[0]).items()
-        return total(c * _of_monomial(nf, m, outcome, law) for m, c in groups)
+        groups = body.by(name).items()
+        means = (c * _Mean(nf, m, outcome, law, given).value() if m else c for m, c in groups)
+        result = total(means)
+    if len(result.terms) > 1:
+        nf.facts.about_sums.append(partial(inherit_sign, nf, result, body, name, law))
+    return result
 
 
-def _of_monomial(nf: Normaliser, m: Monomial, outcome: Atom, law: Law) -> Poly:
-    if not m:
-        return ONE
-    name, body = outcome.args[0], monomial(m)
-    for atom, power in m:
-        finite = atom.kind == "sum" and not is_unevaluated(atom)
-        if finite and power in range(1, 5) and not any(name in e.free for e in atom.args[1:3]):
-            inner, rest = term_of(atom), written(monomial(times(m, ((atom, -1),))))
-            assert isinstance(inner, Bind)
-            mean = Bind("E", name, (*map(written, law),), Mul((rest, inner.body)))
-            return nf.quietly(Bind("sum", inner.variable, inner.domain, mean))
-    owners = {pair: _variables(pair[0], name) for pair in m}
-    variables = sorted(set().union(*owners.values()))
-    simple = not law and not any(
-        a.height or a.kind in ("trace", "entry", "det") or _has_random_slot(a, name)
-        for a in body.deep_atoms()
-        if name in a.free
-    )
-    if simple and len(variables) > 1 and all(len(owned) == 1 for owned in owners.values()):
-        apart = [tuple(pair for pair in m if owners[pair] == {v}) for v in variables]
-        if (factored := _factored(nf, m, outcome, variables, apart)) is not None:
-            return factored
-    if simple and len(variables) == 1 and (value := _by_law(nf, body, variables[0])) is not None:
-        return value
-    return opaque(nf, "E", body, outcome, *law)
+def _given(nf: Normaliser, law: Law, name: Variable) -> Given | None:
+    """None for another law, and if what is given is no plain random variable."""
+    found = {}
+    for atom in (each.atom for each in law):
+        if atom is None or atom.kind != "given":
+            return None
+        variable = nf.quietly(replaced(written(atom.args[0]), ANY, name)).atom
+        if variable is None or not _is_random(variable):
+            return None
+        found[variable] = atom.args[1]
+    return found
 
 
 def _is_random(atom: Atom) -> bool:
     return atom.kind in ("symbol", "apply") and bool(atom.args[0].sort.random)
 
 
-def _variables(atom: Atom, outcome: Variable) -> set[Atom]:
-    return {a for a in atom.poly.deep_atoms() if _is_random(a) and outcome in a.free}
+def random_variables(poly: Poly, outcome: Variable) -> set[Atom]:
+    return {a for a in poly.deep_atoms() if _is_random(a) and outcome in a.free}
 
 
-def _has_random_slot(atom: Atom, outcome: Variable) -> bool:
-    return _is_random(atom) and any(outcome in slot.free for slot in atom.args[2:-1])
+@dataclass
+class _Mean:
+    """Of one monomial, in which nothing that is given still stands."""
 
+    nf: Normaliser
+    m: Monomial
+    outcome: Atom
+    law: Law
+    given: Given | None
 
-def _by_law(nf: Normaliser, body: Poly, variable: Atom) -> Poly | None:
-    """The expectation of a function of one variable, as an integral against its density."""
-    for fact in instances(nf, variable):
-        match fact.body:
-            case Call("law", (_, Bind(kind, value, ends, density))) if applies(nf, fact):
-                function = replaced(written(body), term_of(variable), value)
-                closed = nf.quietly(Bind(kind, value, ends, Mul((function, density))))
-                if any(map(is_unevaluated, closed.atoms())):
+    @cached_property
+    def name(self) -> Variable:
+        name: Variable = self.outcome.args[0]
+        return name
+
+    @cached_property
+    def body(self) -> Poly:
+        return monomial(self.m)
+
+    @cached_property
+    def variables(self) -> set[Atom]:
+        return random_variables(self.body, self.name)
+
+    def value(self) -> Poly:
+        found = self._of_a_sum()
+        nested = (slot for atom in self.variables for slot in atom.args[2:-1])
+        if self.given is not None and not any(self.name in slot.free for slot in nested):
+            for rule in (self._tower, self._less_given, self._factored, self._by_law, self._bayes):
+                found = rule(self.given) if found is None else found
+        if found is None:
+            return opaque(self.nf, "E", self.body, self.outcome, *self.law)
+        return found
+
+    def _of(self, body: Term, given: Given) -> Term:
+        keys = (replaced(term_of(variable), self.name, ANY) for variable in given)
+        pairs = (
+            call("given", *pair) for pair in zip(keys, map(written, given.values()), strict=True)
+        )
+        new = self.name.twin(body.free)  # a value may be that at this very outcome
+        return Bind("E", new, (*pairs,), substitute(body, {self.name: new}))
+
+    def _of_a_sum(self) -> Poly | None:
+        for atom, power in self.m:
+            finite = atom.kind == "sum" and not is_unevaluated(atom) and power in range(1, 5)
+            if finite and not any(self.name in end.free for end in atom.args[1:3]):
+                inner, rest = term_of(atom), written(monomial(times(self.m, ((atom, -1),))))
+                assert isinstance(inner, Bind)
+                index = inner.variable.twin(rest.free | inner.body.free)
+                summand = Mul((rest, substitute(inner.body, {inner.variable: index})))
+                mean = Bind("E", self.name, (*map(written, self.law),), summand)
+                return self.nf.quietly(Bind("sum", index, inner.domain, mean))
+        return None
+
+    def _finer(self, atom: Atom, given: Given) -> Given:
+        """What an inner expectation is given, if that is all of ours and more, at this outcome."""
+        inner = _given(self.nf, atom.args[1:-1], self.name) if atom.kind == "E" else None
+        fits = inner and all(known == given.get(v, v.poly) for v, known in inner.items())
+        if not (inner and fits and inner.keys() > given.keys()):
+            return {}
+        return inner if random_variables(atom.poly, self.name) <= inner.keys() else {}
+
+    def _tower(self, given: Given) -> Poly | None:
+        """E[Y Z] = E[E[Y | G] Z] for a Z that G determines. A lone E[Y | G] is opened."""
+        finer = {atom: self._finer(atom, given) for atom, _ in self.m}
+        inner = max(finer, key=lambda atom: len(finer[atom]))
+        if not (known := finer[inner]):
+            return None
+        free = (p for p in self.m if not random_variables(p[0].poly, self.name) <= known.keys())
+        if loose := (*free,):
+            rest = written(self.body * monomial(loose) ** -1)
+            return self.nf.quietly(
+                self._of(Mul((rest, self._of(written(monomial(loose)), known))), given)
+            )
+        if [power for atom, power in self.m if finer[atom] == known] != [1]:
+            return None
+        opened = self.nf.put(inner.args[0], inner.args[-1], self.outcome.poly)
+        return self.nf.quietly(self._of(written(self.body * inner.poly**-1 * opened), given))
+
+    def _less_given(self, given: Given) -> Poly | None:
+        for variable in given:
+            others = {v: known for v, known in given.items() if v != variable}
+            if are_apart(self.nf, self.variables, [variable], others):
+                return self.nf.quietly(self._of(written(self.body), others))
+        return None
+
+    def _factored(self, given: Given) -> Poly | None:
+        """X_i and X_j are one variable where i = j, so that case is taken by itself."""
+        nf, variables = self.nf, sorted(self.variables)
+        owners = {pair: random_variables(pair[0].poly, self.name) for pair in self.m}
+        if len(variables) < 2 or any(self.name in a.free and a.height for a in self.body.atoms()):
+            return None
+        linear = len(self.m) == 2 and all(a in variables and k == 1 for a, k in self.m)
+        for first in variables:
+            own = tuple(pair for pair in self.m if first in owners[pair])
+            others = self.variables - {first}
+            if any(owners[pair] != {first} for pair in own):
+                continue
+            close = [each for each in twins(nf, variables) if first in each[:2]]
+            if any(gap is None for _, _, gap in close):
+                return None
+            parts = monomial(own), self.body * monomial(own) ** -1
+            with nf.scope():
+                for _, _, gap in close:
+                    nf.facts.learn(gap or ONE, NONZERO)
+                is_mutual = not given and are_mutual(nf, variables, linear=linear)
+                if not (is_mutual or (not close and are_apart(nf, [first], others, given))):
+                    continue
+            result = product(nf.quietly(self._of(written(part), given)) for part in parts)
+            for a, b, gap in close:
+                merged = replaced(written(self.body), term_of(b), term_of(a))
+                same = elementary.indicator(nf, gap or ONE, NULL)
+                result += same * (nf.quietly(self._of(merged, given)) - result)
+            return result
+        return None
+
+    def _law_of(self, variable: Atom) -> tuple[Bind, set[Atom]] | None:
+        """What averages over it, and the variables that this is given."""
+        for fact in instances(self.nf, variable):
+            match fact.body:
+                case Call("law", (subject, Bind() as mean, *parents)) if applies(self.nf, fact):
+                    atoms = {self.nf.quietly(parent).atom for parent in parents}
+                    if subject is term_of(variable) and None not in atoms:
+                        return mean, {*filter(None, atoms)}
+        return None
+
+    def _by_law(self, given: Given) -> Poly | None:
+        """A variable is integrated out if its law holds whatever the others are."""
+        for variable in sorted(self.variables):
+            found = self._law_of(variable)
+            if not (found or given):
+                found = gaussians.stand_in(self.nf, self.body, variable)
+            if found:
+                mean, parents = found
+                others = (self.variables | given.keys()) - parents - {variable}
+                if not are_apart(self.nf, [variable], others, parents):
+                    continue
+                x = mean.variable.twin(self.body.free | mean.body.free)
+                function = replaced(written(self.body), term_of(variable), x)
+                density = substitute(mean.body, {mean.variable: x})
+                inner = Bind(mean.kind, x, mean.domain, Mul((function, density)))
+                closed = self.nf.quietly(self._of(inner, given))
+                if not any(map(is_unevaluated, closed.deep_atoms())):
+                    return closed
+                if not any(name.sort.function for name in function.free):
                     raise Undecidable(
                         "this expectation is not in the table of integrals, and may not exist"
                     )
-                return closed
-    return None
-
-
-def _factored(
-    nf: Normaliser, m: Monomial, outcome: Atom, variables: list[Atom], apart: list[Monomial]
-) -> Poly | None:
-    """X_i and X_j are one variable where i = j, so that case is taken by itself."""
-    linear = len(m) == 2 and all(atom in variables and power == 1 for atom, power in m)
-    pairs = [(a, b) for a, b in combinations(variables, 2) if a.args[0] is b.args[0]]
-    gaps = [(a, b, _gap(nf, a, b)) for a, b in pairs]
-    twins = [(a, b, gap) for a, b, gap in gaps if gap is None or not nf.facts.has(gap, NONZERO)]
-    if len(twins) > 1 or any(gap is None for _, _, gap in twins):
         return None
-    with nf.scope():
-        for _, _, gap in twins:
-            nf.facts.learn(gap or ONE, NONZERO)
-        if not any(
-            _says_independent(nf, fact, variables)
-            for fact in nf.sequent.stating(*INDEPENDENCE)
-            if linear or fact.body.name != "uncorrelated"  # type: ignore[attr-defined]
-        ):
-            return None
-    factored = product(_of_monomial(nf, part, outcome, ()) for part in apart)
-    for a, b, gap in twins:
-        merged = replaced(written(monomial(m)), term_of(b), term_of(a))
-        same = elementary.indicator(nf, gap or ONE, NULL)
-        factored += same * (nf.quietly(Bind("E", outcome.args[0], (), merged)) - factored)
-    return factored
 
-
-def _gap(nf: Normaliser, a: Atom, b: Atom) -> Poly | None:
-    """What is zero only if two members of a family are one; None if that is not simple."""
-    slots = zip(a.args[2:], b.args[2:], strict=True)
-    gaps = [x - y if isinstance(x, Poly) else None for x, y in slots if x != y]
-    apart = (gap for gap in gaps if gap and nf.facts.has(gap, NONZERO))
-    return next(apart, gaps[0] if len(gaps) == 1 else None)
-
-
-def _says_independent(nf: Normaliser, fact: Fact, variables: list[Atom]) -> bool:
-    assert isinstance(fact.body, Call)
-    patterns, members = fact.body.args, [*map(term_of, variables)]
-
-    def fits(pairs: Iterable[tuple[Term, Term]]) -> bool:
-        values: dict[Variable, Term] = {}
-        if not all(matched(nf, fact, pattern, member, values) for pattern, member in pairs):
-            return False
-        instance = fact.replaced(values)
-        return not (instance.guard and instance.variables) and applies(nf, instance)
-
-    if fact.body.name.startswith("mutual"):
-        return all(fits([(patterns[0], member)]) for member in members)
-    spend(len(patterns) ** len(members))
-    choices = permutations(patterns, len(members))
-    return any(fits(zip(chosen, members, strict=True)) for chosen in choices)
+    def _bayes(self, given: Given) -> Poly | None:
+        """Given y, the law of what y was drawn from is weighted by the density of y."""
+        for variable, known in given.items():
+            mean, parents = self._law_of(variable) or (None, set[Atom]())
+            others = {v: value for v, value in given.items() if v != variable}
+            if mean and parents >= self.variables | others.keys():
+                if mean.kind == "normal":
+                    weight = gaussians.density(mean, written(known))
+                elif any(self.name in end.free for end in mean.domain):
+                    continue
+                else:
+                    weight = substitute(mean.body, {mean.variable: written(known)})
+                top = self._of(Mul((written(self.body), weight)), others)
+                return self.nf.quietly(Div(top, self._of(weight, others)))
+        return None

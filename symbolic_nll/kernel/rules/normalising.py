@@ -17,15 +17,19 @@ from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.rules import (
     calls,
     elementary,
+    gaussians,
     hypotheses,
     integrals,
     lemmas,
     matrices,
     moments,
     sums,
+    totals,
 )
+from symbolic_nll.terms.marginals import marginal_of
 from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.term import (
+    ARRAY,
     Add,
     Bind,
     Call,
@@ -77,6 +81,8 @@ class _WithRules(Normaliser):
         return self.quietly(self.solved[atom]) if atom in self.solved else atom.poly
 
     def _member(self, term: Member) -> Poly:
+        if (density := marginal_of(term)) and (parts := totals.factored(self.sequent, density)):
+            return self.value(parts)
         slots = (
             matrices.value(self, slot) if slot.is_array else self.cancel(self.value(slot))
             for slot in term.slots
@@ -114,6 +120,10 @@ class _WithRules(Normaliser):
     def _bound(self, term: Bind) -> Poly:
         if term.kind == "E":
             return moments.expectation(self, term)
+        if term.kind == "total":
+            return totals.value(self, term)
+        if term.kind == "normal" or (term.kind == "int" and term.variable.sort is ARRAY):
+            return gaussians.value(self, term)
         if term.kind in ("sum", "prod"):
             return sums.value(self, term)
         return integrals.value(self, term)

@@ -9,17 +9,18 @@ from typing import NamedTuple
 from symbolic_nll.kernel.algebra.masks import NEGATIVE, POSITIVE
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
-from symbolic_nll.kernel.rules import monotone, slopes
+from symbolic_nll.kernel.rules import extremes, monotone, properties, slopes
 from symbolic_nll.kernel.rules.comparisons import Proof, Prover
 from symbolic_nll.kernel.rules.consequences import Consequence, doubled
 from symbolic_nll.kernel.rules.monotone import Names, Objective
 from symbolic_nll.kernel.rules.normalising import normaliser
 from symbolic_nll.terms.derivatives import derivative
-from symbolic_nll.terms.sequent import Fact, Sequent, is_optimum
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Fact, Sequent, is_optimum
 from symbolic_nll.terms.showing import words
 from symbolic_nll.terms.term import (
     REAL,
     ZERO,
+    Bind,
     Call,
     Member,
     Mul,
@@ -30,6 +31,7 @@ from symbolic_nll.terms.term import (
     conjuncts,
     substitute,
     subtract,
+    walk,
 )
 from symbolic_nll.terms.work import Undecidable, Undefined
 
@@ -70,7 +72,7 @@ def prove(sequent: Sequent) -> Proof | None:
         if (located := _located(sequent)) is None:
             raise Undecidable("no rule finds this optimum")
         place, equation, needs = located
-        proof = Prover(sequent.asking(equation)).prove(equation)
+        proof = Prover(sequent.asking(equation, map(Fact, needs))).prove(equation)
         method = f"the only optimum is at {words(place)}"
         return proof and replace(proof, method=method, conditions=(*needs, *proof.conditions))
     if all(kind.startswith("arg") for kind in kinds):
@@ -138,7 +140,7 @@ def _located(sequent: Sequent) -> tuple[Term, Relation, tuple[Term, ...]] | None
         raise Undecidable("an optimum is only found over one real variable")
     is_point = _kinds(sequent)[0].startswith("arg")
     for place, needs in _turning_points(problem, variable, [other] * is_point):
-        if _is_feasible(sequent, problem, {variable: place}):
+        if _is_feasible(sequent.asking(sequent.goal, map(Fact, needs)), problem, {variable: place}):
             value = place if is_point else substitute(objective.body, {variable: place})
             return place, Relation("=", value, other), needs
     return None
@@ -149,6 +151,12 @@ def _turning_points(
 ) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """Points that the objective strictly falls towards from both sides, with what that needs."""
     nf, (objective,) = normaliser(problem.sequent), problem.objectives
+    arrays = (t for t in walk(objective.body) if isinstance(t, Call) and t.name == "array")
+    if array := next((each for each in arrays if each.args[0] is variable), None):
+        with suppress(Contradiction, Undefined):
+            monotone.defined_throughout(nf, problem.variables, [objective.body])
+            for view in monotone.views(nf, problem.variables, objective):
+                yield from extremes.minimisers(nf, view, array)
     x = nf.quietly(variable).atom if variable.sort == REAL else None
     if x is None or x in nf.finite or x in nf.whole:
         return
@@ -168,6 +176,18 @@ def _is_feasible(sequent: Sequent, problem: Problem, place: dict[Variable, Term]
     """The limits under the argmin may leave no candidate at all, so they are not leaned on."""
     about = [fact for fact in problem.sequent.facts if not fact.free.isdisjoint(place)]
     bodies = (fact.replaced(place).body for fact in about)
-    return not any(fact.variables for fact in about) and all(
-        isinstance(body, Relation) and Prover(sequent).lemma(body, ours=True) for body in bodies
-    )
+    return not any(fact.variables for fact in about) and all(_holds(sequent, b) for b in bodies)
+
+
+def _holds(sequent: Sequent, condition: Term) -> bool:
+    match condition:
+        case Relation():
+            return Prover(sequent).lemma(condition, ours=True)
+        case Bind("all", index, (low, high), body):
+            k = index.twin(condition.free | sequent.goal.free)
+            within = (Fact(Relation("<=", *pair)) for pair in ((low, k), (k, high)))
+            return _holds(sequent.asking(sequent.goal, within), substitute(body, {index: k}))
+        case Call(name) if name in MATRIX_PROPERTIES:
+            proof = properties.prove(sequent.asking(condition))
+            return bool(proof and not proof.conditions)
+    return False

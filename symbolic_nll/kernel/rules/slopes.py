@@ -14,7 +14,21 @@ from symbolic_nll.terms.term import Relation, Variable, call, replaced
 from symbolic_nll.terms.work import TooLarge, Undecidable, Undefined
 
 MAX_VARIABLES = 3
-_ROUGH = ("abs", "holds", "floor", "apply", "turn", "parity", "int", "E", "trace", "det")
+_ROUGH = (
+    "abs",
+    "holds",
+    "floor",
+    "apply",
+    "turn",
+    "parity",
+    "int",
+    "E",
+    "total",
+    "normal",
+    "trace",
+    "entry",
+    "det",
+)
 
 
 def is_smooth(poly: Poly, name: Variable) -> bool:

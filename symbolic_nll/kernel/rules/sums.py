@@ -16,13 +16,11 @@ from symbolic_nll.kernel.algebra.polynomial import (
 )
 from symbolic_nll.kernel.algebra.signs import Contradiction
 from symbolic_nll.kernel.algebra.written import written
-from symbolic_nll.kernel.rules import elementary, series
+from symbolic_nll.kernel.rules import elementary, matrices, series
 from symbolic_nll.kernel.rules.binders import MAX_WRITTEN_OUT, at, opaque
 from symbolic_nll.terms import term as typed
-from symbolic_nll.terms.term import INFINITY, INTEGER, Add, Bind, Mul, Term
+from symbolic_nll.terms.term import INFINITY, INTEGER, Bind, Mul, Term
 from symbolic_nll.terms.work import Undecidable, Undefined
-
-MAX_SPECIAL_TERMS = 6  # at the start of a series, as for a zero-inflated count
 
 
 def value(nf: Normaliser, node: Bind) -> Poly:
@@ -55,17 +53,20 @@ def _value(nf: Normaliser, node: Bind) -> Poly:
                 body, flips = elementary.log(nf, body), elementary.negatives(nf, body)
     except (Contradiction, Undefined):
         raise Undecidable("a term of a sum or product is undefined or zero") from None
+    if node.kind == "sum" and (cut := _cut(nf, body, index, low, high)) is not None:
+        ranges = ((node.domain[0], written(cut - 1)), (written(cut + 1), node.domain[1]))
+        below, above = (_value(nf, Bind("sum", node.variable, r, node.body)) for r in ranges)
+        return below + at(nf, node, cut) + above
     if high is None:
         if node.kind == "prod":
             raise Undecidable("there is no rule for infinite products")
-        switches = (atom.args[0] for atom in body.deep_atoms() if atom.kind == "holds")
-        gaps = ((f - index.poly + low).whole for f in switches)
-        if any(gap is not None and -MAX_SPECIAL_TERMS < gap <= 0 for gap in gaps):
-            rest = Bind(
-                node.kind, node.variable, (Add((node.domain[0], typed.ONE)), INFINITY), node.body
-            )
-            return at(nf, node, low) + value(nf, rest)
-        return series.infinite(nf, node, body, index, low)
+        with nf.reserving(index):
+            terms = [
+                (c, m, _picked(nf, m, index, low, None)) for m, c in body.by(index.args[0]).items()
+            ]
+        rest = total(c * monomial(m) for c, m, picked in terms if picked is None)
+        single = total(c * picked for c, _, picked in terms if picked)
+        return single + series.infinite(nf, node, rest, index, low)
     result = _linear(nf, body, index, low, high)
     if node.kind == "prod":
         sign = elementary.parity(nf, _linear(nf, flips, index, low, high))
@@ -73,9 +74,37 @@ def _value(nf: Normaliser, node: Bind) -> Poly:
         if positive:
             nf.facts.learn(result, POSITIVE)
         return result
-    if len(result.terms) > 1:
+    if len(result.terms) > 1 or any(atom.kind == "trace" for atom in result.atoms()):
         nf.facts.about_sums.append(partial(_inherit_sign, nf, result, body, index, low, high))
     return result
+
+
+def _switch(nf: Normaliser, atom: Atom, index: Atom) -> Poly | None:
+    """The whole value of the index at which this indicator changes."""
+    line = atom.args[0].coefficients(index, deep=True) if atom.kind == "holds" else None
+    fits = line and line[1:] in ([ONE], [-ONE]) and nf.is_integer(line[0])
+    return -line[0] * line[1] if line and fits else None
+
+
+def _cut(nf: Normaliser, body: Poly, index: Atom, low: Poly, high: Poly | None) -> Poly | None:
+    """A place within the range where a case begins, other than Kronecker's delta of one term."""
+    for atom in body.deep_atoms():
+        if (point := _switch(nf, atom, index)) is not None:
+            gaps = [point - low, *([] if high is None else [high - point])]
+            is_delta = atom.args[1] == NULL and high is not None
+            if not is_delta and all(nf.facts.has(gap, NONNEGATIVE) for gap in gaps):
+                return point
+    return None
+
+
+def _picked(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly | None) -> Poly | None:
+    """The one term that Kronecker's delta picks out."""
+    for atom, _ in m:
+        if (point := _switch(nf, atom, index)) is not None and atom.args[1] == NULL:
+            gaps = [point - low, *([] if high is None else [high - point])]
+            inside = product(elementary.indicator(nf, gap, NONNEGATIVE) for gap in gaps)
+            return inside and inside * nf.put(monomial(m), index.args[0], point)
+    return None
 
 
 def _inherit_sign(
@@ -108,15 +137,9 @@ def _one(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly) -> Pol
     """The sum of one monomial, over a range with high >= low - 1."""
     if not m:
         return high - low + 1
-    name, term = index.args[0], monomial(m)
-    for atom, _ in m:
-        line = atom.args[0].coefficients(index, deep=True) if atom.kind == "holds" else None
-        if line and atom.args[1] == NULL and line[1:] in ([ONE], [-ONE]) and nf.is_integer(line[0]):
-            point = -line[0] * line[1]  # Kronecker's delta picks out one term
-            inside = (
-                elementary.indicator(nf, gap, NONNEGATIVE) for gap in (point - low, high - point)
-            )
-            return product(inside) * nf.put(term, name, point)
+    if (picked := _picked(nf, m, index, low, high)) is not None:
+        return picked
+    term = monomial(m)
     try:
         closed = series.finite(nf, m, index, low, high)
         return _standard(nf, term, index, low, high) if closed is None else closed
@@ -170,8 +193,18 @@ def _prefix(nf: Normaliser, term: Poly, index: Atom, end: Poly) -> Poly:
 
 def _ordered(nf: Normaliser, m: Monomial, index: Atom, high: Poly) -> Poly:
     """A double sum takes the order of summation in which it was first met."""
-    atom = opaque(nf, "sum", monomial(m), index, ONE, high)
+    if (contracted := matrices.contracted(nf, m, index, high)) is not None:
+        return contracted
     inner = [a for a, power in m if a.kind == "sum" and power == 1]
+    key = "contracting", max((atom.height for atom in inner), default=0)
+    may_contract = len(inner) == 1 and _places(m, index) == 2 and not nf.memo.get(key)
+    if may_contract and (moved := _swapped(m, inner[0], index, high)):
+        nf.memo[key] = True
+        try:
+            return nf.quietly(moved)
+        finally:
+            nf.memo[key] = False
+    atom = opaque(nf, "sum", monomial(m), index, ONE, high)
     if len(inner) != 1 or nf.memo.get("swapping"):
         nf.memo.setdefault(("order", atom), atom)
     elif ("order", atom) not in nf.memo:
@@ -183,6 +216,18 @@ def _ordered(nf: Normaliser, m: Monomial, index: Atom, high: Poly) -> Poly:
             nf.memo["swapping"] = False
     result: Poly = nf.memo["order", atom]
     return result
+
+
+def _places(m: Monomial, index: Atom) -> int:
+    """How often it is the index of an entry, in sums too. Any other use counts as three."""
+    count = 0
+    for atom, power in (pair for pair in m if index.free & pair[0].free):
+        if atom.kind == "sum" and power == 1:
+            count += sum(_places(each, index) for each in atom.args[0].terms)
+        else:
+            is_entry = atom.kind == "entry" and power in (1, 2)
+            count += (atom.args[1:].count(index.poly) * power if is_entry else 0) or 3
+    return count
 
 
 def _swapped(m: Monomial, inner: Atom, index: Atom, high: Poly) -> Term | None:

@@ -93,7 +93,8 @@ def checked_sign(family: Family) -> Verdict:
 
 def _checked_mass(family: Family) -> Verdict:
     if family.over_vectors:
-        return _checked_on_a_line(family)
+        whole = Bind("int", family.label, (), family.formula)
+        return decide(Relation("=", whole, ONE), family.known) or _checked_on_a_line(family)
     mass = family.support.total(family.formula)
     verdict = decide(Relation("=", mass, ONE), family.conditions)
     if verdict.status is Status.PROVED:
@@ -114,7 +115,7 @@ def _checked_mass(family: Family) -> Verdict:
 
 def _checked_on_a_line(family: Family) -> Verdict:
     """One dimension can show that a formula in vectors is no density, but not that it is one."""
-    reason = "an integral over vectors cannot be checked"
+    reason = "no rule finds this integral over vectors"
     if line := in_one_dimension(family):
         try:
             with suppress(_Unsettled):

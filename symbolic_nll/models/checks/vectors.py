@@ -31,6 +31,8 @@ def in_one_dimension(family: Family) -> Family | None:
                 values |= dict.fromkeys(sizes, ONE)
             case Relation("is", matrix, Symbol("positive definite")):
                 conditions.append(Relation(">", matrix, ZERO))
+            case Relation("is", matrix, Symbol("invertible")):
+                conditions.append(Relation("!=", matrix, ZERO))
             case _:
                 conditions.append(condition)
     stated = set(free_symbols(*(c for c in conditions if c in family.known)))

@@ -97,6 +97,10 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
         elif marked and c.accept("cdot"):
             dotted.append(_joined(run))
             run = [signed_factor(c)]
+        elif c.accept("odot"):  # it holds less tightly than a product of matrices
+            c.deeper()
+            left = Call("dot", (*dotted, _joined(run))) if dotted else _joined(run)
+            run, dotted = [call("hadamard", left, product(c, index, stop))], []
         elif kind == "/":
             slash = c.advance()
             c.deeper()
@@ -340,6 +344,8 @@ def _operator(c: Cursor) -> Node:
         return operators.function(c, c.advance().text)
     if c.kind() in ("sum", "prod"):
         return sums.sum_or_product(c)
+    if c.accept("neg"):
+        return call("neg", factor(c))
     if c.kind() == "int":
         return calculus.integral(c)
     return calculus.limit(c) if c.accept("lim") else calculus.gradient(c)

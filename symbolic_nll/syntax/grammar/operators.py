@@ -46,8 +46,9 @@ def function(c: Cursor, name: str) -> Node:
     braced = c.kind() == "{" and name not in ("log", "sin", "cos", "tan")
     bracket = braced or c.kind() in ("(", "[", "\\{")
     members, separators = symbols.arguments(c) if bracket else ([_bare_argument(c, name)], "")
-    if name in MOMENTS and "|" in separators:
-        members = [Call("given", tuple(members))]
+    if name in MOMENTS and separators.strip(",") == "|":
+        bar = separators.index("|")
+        members[bar:] = [Call("given", tuple(members[bar:]))]
     elif separators.strip(","):
         c.fail(f"the arguments of {name} are parted by commas", token)
     if bracket and name == "log" and len(members) == 1 and c.kind() in ("^", "!"):
@@ -107,13 +108,19 @@ def optimum(c: Cursor) -> Node:
         c.fail(f"{kind} needs its variable as a subscript", token)
     variables: list[Node] = []
     conditions: list[Node] = []
-    for member in below:
+    for place, member in enumerate(below):
+        if isinstance(member, Call) and member.name == "span":  # θ : its constraints
+            variables.append(member.args[0])
+            conditions += (member.args[1], *below[place + 1 :])
+            break
         if isinstance(member, Relation | Call):
             conditions.append(member)
             sides = [
                 side for r in walk(member) if isinstance(r, Relation) for side in (r.left, r.right)
             ]
             member = sides[len(sides) > 2] if sides else member
+            if variables and member == variables[-1]:
+                continue
             if isinstance(member, Pow) and member.base not in _SCALES:  # x^2 > 1 is about x
                 member = member.base
         variables.append(member)

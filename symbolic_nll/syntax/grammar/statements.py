@@ -9,7 +9,9 @@ from symbolic_nll.syntax.grammar.lookahead import (
 )
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tree import (
+    ARROWS,
     COMPARISONS,
+    EVENTS,
     INFINITY,
     ONE,
     ZERO,
@@ -32,10 +34,11 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-RELATIONS = (*COMPARISONS, "in", "notin", "sim", "approx", "propto", "perp", "succ", "succeq")
+_DEFINITE = dict.fromkeys(("succ", "prec"), "positive definite")
+_DEFINITE |= dict.fromkeys(("succeq", "preceq"), "positive semidefinite")
+RELATIONS = (*COMPARISONS, "in", "notin", "sim", "approx", "propto", "perp", *_DEFINITE)
 OTHERWISE = Symbol(r"\mathrm{otherwise}")
 _OTHER_SENSES = ("d", "D", "mathcalD", "mathcalL", "law", "dist", "c", "+", "+c", "+C")
-_DEFINITE = {"succ": "positive definite", "succeq": "positive semidefinite"}
 _NUMBER_SETS = {
     r"\mathbb{R}": "R",
     r"\mathbb{N}": "N",
@@ -118,12 +121,18 @@ def _only_punctuation(c: Cursor) -> bool:
 
 def _clause(c: Cursor) -> Node:
     node = condition(c)
+    if c.kind() in ARROWS:
+        links = []
+        while c.kind() in ARROWS:
+            links.append(Relation(c.advance().kind, node, node := condition(c)))
+        return _joined([*links])
+    if isinstance(node, Relation) and node.op == "perp" and c.accept("|", "mid"):
+        return replace(node, right=call("given", node.right, *_givens(c)))
     if isinstance(node, Symbol) and c.accept("|", "mid"):  # y | x ~ ...
-        given = [_given(c)]
-        while c.accept(","):
-            given.append(_given(c))
-        c.expect("sim")
-        return Relation("sim", call("given", node, *given), c.expression())
+        subject = call("given", node, *_givens(c))
+        if (op := _relation(c)) not in ("sim", "iid"):
+            c.unexpected()
+        return _joined(_lawful(op, subject, c.expression()))
     listing = c.kind() == "," and any(
         c.kind(end) == "dots" and all(c.kind(i) == "," for i in range(0, end, 2))
         for end in (1, 3, 5)
@@ -133,9 +142,17 @@ def _clause(c: Cursor) -> Node:
     return node
 
 
-def _given(c: Cursor) -> Node:
-    name = c.expression()
-    return Relation("=", name, c.expression()) if c.accept("=") else name
+def _givens(c: Cursor) -> list[Node]:
+    given: list[Node] = []
+    while not given or (c.kind() == "," and not _only_punctuation(c) and c.accept(",")):
+        name = c.expression()
+        given += [Relation("=", name, c.expression())] if c.accept("=") else parts(name, "tuple")
+    return given
+
+
+def _lawful(op: str, subject: Node, law: Node) -> list[Node]:
+    alike = [Relation("is", call("tuple", subject), Symbol(op))] * (op == "iid")
+    return [Relation("sim", subject, law), *alike]
 
 
 def _shared(members: list[Node]) -> list[Node]:
@@ -180,7 +197,7 @@ def _conjunction(c: Cursor) -> Node:
 
 
 def _chain(c: Cursor) -> Node:
-    left, links = c.expression(), []
+    left, links = _event(c), list[Node]()
     while c.kind() not in ("}", ")", "eof") and (op := _relation(c)):
         right = _set(c) if op in ("in", "notin") else None
         if op == "=" and c.kind() == "pm":
@@ -190,15 +207,26 @@ def _chain(c: Cursor) -> Node:
             right = call("given", c.expression(), *variable)
         right = right or c.expression()
         if op in _DEFINITE:
-            zero = right in (ZERO, Symbol(r"\mathbf{0}"))
-            gap = left if zero else subtract(left, right)
+            upper, lower = (left, right) if op.startswith("succ") else (right, left)
+            gap = upper if lower in (ZERO, Symbol(r"\mathbf{0}")) else subtract(upper, lower)
             links.append(Relation("is", gap, Symbol(_DEFINITE[op])))
         elif op == "iid":
-            links += [Relation("sim", left, right), Relation("is", call("tuple", left), Symbol(op))]
+            links += _lawful(op, left, right)
         else:
             links.append(Relation(op, left, right))
         left = right
     return left if not links else links[0] if len(links) == 1 else Call("and", tuple(links))
+
+
+def _event(c: Cursor) -> Node:
+    members = [c.expression()]
+    if (kind := c.kind()) not in EVENTS:
+        return members[0]
+    while c.accept(kind):
+        members.append(c.expression())
+    if c.kind() in EVENTS:
+        c.fail("brackets must show which of two operations on sets comes first", c.token)
+    return Call(kind, (*members,))
 
 
 def _relation(c: Cursor) -> str:
@@ -319,7 +347,7 @@ def environment(c: Cursor, *, as_cases: bool = False) -> Node:
     """`cases`, an `array` after a brace, or a matrix."""
     opener = c.advance()
     as_cases = as_cases or opener.text.endswith("cases")
-    if not (as_cases or opener.text in ("matrix", "pmatrix", "bmatrix", "array")):
+    if not (as_cases or opener.text in ("matrix", "pmatrix", "bmatrix", "vmatrix", "array")):
         c.fail(f"cannot read the environment {opener.text}", opener)
     rows: list[list[Node]] = []
     with c.within("end"):
@@ -335,7 +363,8 @@ def environment(c: Cursor, *, as_cases: bool = False) -> Node:
         c.fail("the rows are empty or differ in length", opener)
     if as_cases:
         return Call("cases", tuple(member for row in rows for member in row))
-    return Call("matrix", tuple(Call("tuple", tuple(row)) for row in rows))
+    table = Call("matrix", tuple(Call("tuple", tuple(row)) for row in rows))
+    return call("det", table) if opener.text == "vmatrix" else table
 
 
 def _row(c: Cursor) -> list[Node]:

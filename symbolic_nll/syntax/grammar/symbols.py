@@ -6,12 +6,15 @@ from symbolic_nll.syntax.grammar.cursor import Cursor
 from symbolic_nll.syntax.names import name_of, styled
 from symbolic_nll.syntax.tokens import is_latex
 from symbolic_nll.syntax.tree import (
+    ONE,
     Call,
     Mul,
     Node,
     Number,
     Symbol,
+    call,
     parts,
+    subtract,
 )
 
 DOTS = Symbol(r"\dots")
@@ -139,7 +142,11 @@ def _member(c: Cursor) -> Node:
         return DOTS
     if c.kind() == "name" and c.kind(1) in (")", "]", ",", ";", "mid", "‖"):
         return bare(c)
-    return c.condition()
+    if c.kind() in ("<", "<=") and c.kind(-2) == "_":  # x_{<t}
+        is_strict, last = c.advance().kind == "<", c.expression()
+        return call("span", ONE, subtract(last, ONE) if is_strict else last)
+    member = c.condition()
+    return call("span", member, c.condition()) if c.accept(":") else member
 
 
 def arguments(c: Cursor) -> tuple[list[Node], str]:

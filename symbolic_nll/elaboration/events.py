@@ -1,0 +1,189 @@
+"""Events. The probability of one is the mean of its indicator, and a named one is 0 or 1."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.spelling import family, is_capital, operands
+from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    COMPARISONS,
+    EVENTS,
+    ONE,
+    ZERO,
+    Apply,
+    Bind,
+    Call,
+    Div,
+    Mul,
+    Node,
+    Pow,
+    Relation,
+    Symbol,
+    call,
+    free_names,
+    is_moment,
+    is_plain,
+    parts,
+    rebuild,
+    walk,
+)
+from symbolic_nll.terms.work import Undecidable
+
+_COMPLEMENTS = (Symbol("c"), Symbol("C"))
+_EVERYTHING = (Symbol(r"\Omega"), Symbol("S"))
+
+
+def is_chance(node: Node) -> bool:
+    """Whether it is written as a probability, as P(A) is and p(x) is not."""
+    return (
+        isinstance(node, Apply)
+        and is_plain(node.function)
+        and letter_of(node.function.name) in ("P", "Pr")
+        and not (node.derivatives or "hat" in node.function.name)
+    )
+
+
+class Events:
+    def __init__(self, nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin) -> None:
+        self.facts, self.margin = facts, margin
+        self.named = dict.fromkeys(declared(facts, "event", "disjoint"))
+        self.laws = distributions.stated(facts)
+        self.variables = {*declared(facts, "random"), *self.laws}
+        compared = (n for n in nodes if isinstance(n, Relation) and n.op != "is" and n.op != "perp")
+        self.variables |= {side for each in compared for side in each.children}
+        self.variables -= self.named.keys()
+        self.uses = [node for node in nodes if isinstance(node, Apply) and is_chance(node)]
+        self.are_meant = self._are_meant(nodes)
+
+    def _are_meant(self, nodes: Sequence[Node]) -> bool:
+        """P(X = x) is left to be a density, unless only an event will do."""
+        args = [arg for use in self.uses for arg in use.args]
+        functions = declared(self.facts, "function", "distribution")
+        bound = {n.variable for n in nodes if isinstance(n, Bind) and n.kind in ("sum", "int")}
+        if any(map(_is_defined, self.facts)) or any(u.function in functions for u in self.uses):
+            return False
+        if not all(map(self._is_event, (use.args[0] for use in self.uses))):
+            return False
+        if any(isinstance(arg, Symbol) and arg in bound for arg in args):
+            return False
+        values = [arg for arg in args if isinstance(arg, Relation) and arg.op == "="]
+        if values and all(isinstance(value.left, Symbol) for value in values):
+            is_lawless = self.laws.keys().isdisjoint(value.left for value in values)
+            is_numbered = all(not free_names(value.right) for value in values)
+            is_summed = any(value.right in bound for value in values)
+            if is_lawless and (is_summed or (len(values) == len(args) and not is_numbered)):
+                return False
+        if any(not isinstance(arg, Symbol) or arg in self.named for arg in args):
+            return True
+        is_conditional = any(isinstance(n, Relation) and n.op == "perp" for n in nodes)
+        is_marked = any(u.separators or u.function != Symbol("P") for u in self.uses)
+        return is_marked and not is_conditional
+
+    def _is_event(self, node: Node) -> bool:
+        match node:
+            case Relation(op):
+                return op in (*COMPARISONS, "in", "notin")
+            case Call(name, members) if name in ("and", "or", "neg", *EVENTS):
+                return all(map(self._is_event, members))
+            case Mul(members):
+                return all(
+                    isinstance(each, Symbol | Pow) and self._is_event(each) for each in members
+                )
+            case Pow(inner, mark):
+                return mark in _COMPLEMENTS and self._is_event(inner)
+        is_named = isinstance(node, Symbol) and is_capital(node.name) and "'" not in node.name
+        return node in self.named or (is_named and node not in self.variables)
+
+    def rewritten(self, node: Node) -> Node:
+        if isinstance(node, Apply) and is_chance(node) and self.are_meant:
+            if distributions.as_density(node, self.laws) is not node:
+                return node
+            if node.separators.strip(",") not in ("", "|"):
+                raise Undecidable(f"cannot tell what {plain(node)} is the probability of")
+            count = len(node.separators.partition("|")[0]) + 1
+            event = call("indicator", self._condition(Call("and", node.args[:count])))
+            return self._given(call("E", event), node.args[count:])
+        node = rebuild(node, self.rewritten)
+        match node:
+            case Call("E", (Call("given", (body, *given)),)):
+                return self._given(call("E", body), given, is_written=True)
+            case Call("indicator", (Symbol() | Call() as inner,)) if self._is_event(inner):
+                return call("indicator", self._condition(inner))
+        return node
+
+    def _given(self, mean: Call, given: Sequence[Node], *, is_written: bool = False) -> Node:
+        """Given an event, a mean is a ratio. X = x may have probability 0, so it is kept."""
+
+        def is_variable(each: Node) -> bool:
+            if isinstance(each, Relation) and each.op == "=":
+                return isinstance(each.left, Symbol) and (is_written or each.left in self.laws)
+            return not self._is_event(each) or (
+                is_written and isinstance(each, Symbol) and each not in self._all_named()
+            )
+
+        kept = [each for each in given if is_variable(each)]
+        (body,), events = mean.args, [each for each in given if each not in kept]
+        means = [body]
+        if events:
+            weight = call("indicator", self._condition(Call("and", (*events,))))
+            means = [Mul((body, weight)), weight]
+        top, *below = (call("E", call("given", each, *kept) if kept else each) for each in means)
+        return Div(top, *below) if below else top
+
+    def _all_named(self) -> set[Node]:
+        inside = (name for use in self.uses if self.are_meant for name in walk(*use.args))
+        return {*self.named, *filter(self._is_event, inside)}
+
+    def _condition(self, event: Node) -> Node:
+        match event:
+            case Call("and" | "cap", members) | Mul(members):
+                return _joined("and", [*map(self._condition, members)])
+            case Call("or" | "cup", members):
+                return _joined("or", [*map(self._condition, members)])
+            case Call("setminus", (first, *others)):
+                return self._condition(call("cap", first, call("neg", call("cup", *others))))
+            case Call("neg", (inner,)) | Pow(inner, _):
+                return Relation("=", call("indicator", self._condition(inner)), ZERO)
+            case Symbol(name, sub, sup) if name.startswith(r"\bar{"):
+                return self._condition(call("neg", Symbol(name[5:-1], sub, sup)))
+            case Symbol():
+                if event in _EVERYTHING and event not in self.named:
+                    if event == _EVERYTHING[0]:
+                        return Call("and", ())
+                    self.margin.unknown(f"{plain(event)} may be the whole space")
+                self.named[event] = None
+                return Relation("=", event, ONE)
+        return rebuild(event, self.rewritten)
+
+    def hypotheses(self) -> Iterator[Statement]:
+        """What goes without saying of the events that were named, and what `disjoint` says."""
+        for fact in self.facts:
+            match fact.body:
+                case Relation("is", Call("tuple", (_, _, *_) as members), Symbol("disjoint")):
+                    for pair in combinations(members, 2):
+                        both = call("indicator", self._condition(Call("cap", pair)))
+                        yield fact._replace(body=Relation("=", call("E", both), ZERO))
+        for event in self.named:
+            letters = tuple(s for s in walk(*event.children) if is_plain(s))
+            yield Statement(Relation("is", event, Symbol("random")), letters)
+            yield Statement(Relation("in", event, call("set", ZERO, ONE)), letters)
+
+
+def _joined(name: str, members: list[Node]) -> Node:
+    flat = [part for member in members for part in parts(member, name)]
+    return flat[0] if len(flat) == 1 else Call(name, (*flat,))
+
+
+def _is_defined(fact: Statement) -> bool:
+    """Whether it is like P(X = k) = θ^k, which says what P is for every k."""
+    match fact.body:
+        case Relation("=", Apply(_, args) as chance, value) if is_chance(chance):
+            values = (arg.right if isinstance(arg, Relation) else arg for arg in args)
+            names = {family(name) for name in values if is_plain(name)}
+            is_formula = not any(is_chance(node) or is_moment(node) for node in walk(value))
+            return is_formula and not names.isdisjoint(map(family, operands(value)))
+    return False

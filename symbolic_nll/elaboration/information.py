@@ -1,0 +1,274 @@
+"""Entropy, divergence and mutual information, as the expectations that they stand for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
+from symbolic_nll.elaboration.spelling import is_capital, operands, stem
+from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import (
+    MOMENTS,
+    Apply,
+    Call,
+    Derivative,
+    Mul,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    free_names,
+    fresh,
+    is_moment,
+    is_plain,
+    parts,
+    rebuild,
+    substitute,
+    subtract,
+    walk,
+)
+from symbolic_nll.terms.work import Undecidable
+
+_OF_ALL = Symbol(r"\mathbb{P}")  # the joint distribution of the random variables
+
+
+class Information:
+    """`heads` gathers the letters that the notation shows to be distributions."""
+
+    def __init__(self, nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin) -> None:
+        self.nodes, self.facts, self.margin = nodes, facts, margin
+        self.taken = frozenset(node.name for node in nodes if isinstance(node, Symbol))
+        self.laws = distributions.stated(facts)
+        self.random = {*declared(facts, "random", "discrete"), *self.laws}
+        self.heads = dict.fromkeys(
+            n for n in declared(facts, "distribution") if isinstance(n, Symbol)
+        )
+        defined = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+        self.own = {*declared(facts, "function")}
+        self.own |= {
+            name.function
+            for name in defined
+            if isinstance(name, Apply) and _is_pattern(name, facts)
+        }
+        self.densities = [n for n in nodes if isinstance(n, Apply) and self._is_head(n.function)]
+
+    def _is_head(self, name: Node) -> bool:
+        letters = {head.name for head in self.heads}
+        return isinstance(name, Symbol) and (is_probability(name) or name.name in letters)
+
+    def rewritten(self, node: Node) -> Node:
+        is_open = isinstance(node, Apply) and not (node.function in self.own or node.derivatives)
+        if is_open and isinstance(node, Apply) and (found := self._quantity(node)):
+            self._note_base()
+            return found
+        node = rebuild(node, self.rewritten)
+        return self._with_its_law(node) if is_moment(node) else node
+
+    def _note_base(self) -> None:
+        """Bits and nats differ only where a number is compared with."""
+        logs = {node.name for node in self.nodes if isinstance(node, Call)} & {
+            "log",
+            "logb",
+            "log2",
+        }
+        if logs - {"log"} or (self.laws and not logs):
+            self.margin.unknown("information may be measured in bits")
+
+    def _quantity(self, node: Apply) -> Node | None:
+        letter, label = letter_of(node.function.name), "".join(map(plain, node.function.sub))
+        match letter, label.upper(), node.separators, node.args:
+            case ("KL" | "D", "" | "KL", "‖", (a, b)) | ("KL", "", ",", (a, b)):
+                first, second = self._pair(a, b)
+                return self._mean(subtract(call("log", first), call("log", second)), first)
+            case "H", "", "" | ",", (a, *_) if self._is_a_law(a) and len(node.args) <= 2:
+                first, second = self._pair(a, node.args[-1])
+                return Neg(self._mean(call("log", second), first))
+            case "H", "", marks, args if self._are_variables(args, marks) and ";" not in marks:
+                return self._entropy(node)
+            case "I", "", marks, args if marks and self._are_variables(args, marks):
+                marks = marks if ";" in marks else marks.replace(",", ";", 1)
+                before = replace(node, separators=marks.replace(";", ","))
+                both, given = sides_of(before)
+                count = marks.index(";") + 1
+                if marks.count(";") > 1 or count >= len(both):
+                    return None
+                these, those = both[:count], both[count:]
+                return subtract(
+                    *(self._entropy(_of(these, known)) for known in (given, (*those, *given)))
+                )
+        return None
+
+    def _is_a_law(self, node: Node) -> bool:
+        head = node.function if isinstance(node, Apply) else node
+        is_known = head in self.heads or any(each.function == head for each in self.densities)
+        is_small = isinstance(head, Symbol) and letter_of(head.name) in "pq" and is_known
+        return is_small or head in self.heads or bool(distributions.law(node))
+
+    def _are_variables(self, args: Sequence[Node], marks: str) -> bool:
+        names = [arg.left if isinstance(arg, Relation) else arg for arg in args]
+        if not all(
+            isinstance(n, Symbol) and (is_capital(n.name) or n in self.random) for n in names
+        ):
+            return False
+        for name in names if not marks.strip(",") else ():
+            if name not in self.random:
+                self.margin.guess(saying(name, "random"))
+        return True
+
+    def _entropy(self, node: Apply) -> Node:
+        these, given = sides_of(node)
+        if any(name in self.laws and distributions.law(self.laws[name]) for name in node.args):
+            if node.args[1:]:
+                raise Undecidable(f"there is no rule for {plain(node)} under named laws")
+            density, _ = self._pair(*[self.laws[these[0]]] * 2)
+            return Neg(self._mean(call("log", density), density))
+        if any(isinstance(name, Relation) for name in these):
+            raise Undecidable(f"cannot tell what {plain(node)} means")
+        averaged = [name for name in node.args if isinstance(name, Symbol)]
+        head = self._law_of(averaged)
+        for name in averaged:
+            self.margin.custom(saying(name, "discrete"))
+        fixed = [name for name in given if name not in averaged]
+        density, weight = _of(these, given, head), _of(averaged, fixed, head)
+        return Neg(self._mean(call("log", density), weight))
+
+    def _law_of(self, names: Sequence[Symbol]) -> Symbol:
+        """The p of p(x) is by custom the density of X."""
+        letters = {letter_of(name.name).lower() for name in names}
+        about = (
+            d
+            for d in self.densities
+            if letters & {letter_of(n).lower() for a in d.args for n in free_names(a)}
+        )
+        stated = (self.laws[name] for name in names if name in self.laws)
+        heads = [law.function if isinstance(law, Apply) else law for law in stated]
+        for used in [] if heads else sorted({d.function for d in about}, key=plain)[:1]:
+            heads.append(used)
+            if letter_of(used.name) not in ("P", "Pr"):
+                self.margin.guess(Relation("sim", names[0], used))
+        head = next((each for each in heads if isinstance(each, Symbol)), _OF_ALL)
+        self.heads[head] = None
+        return head
+
+    def _pair(self, first: Node, second: Node) -> tuple[Node, Node]:
+        """Two distributions, as their densities at the same variables."""
+        written = (drawn_by(each) for each in (first, second) if is_density(each))
+        used = (drawn_by(use) for each in (first, second) if (use := self._only_use(each)))
+        variables = next(written, None) or next(used, None) or self._usual_variables(())
+        return self._at(first, variables), self._at(second, variables)
+
+    def _usual_variables(self, bodies: Sequence[Node]) -> tuple[Node, ...]:
+        """Of a distribution that is never applied: the one name that functions are applied to."""
+        means = bodies or [node.args[0] for node in self.nodes if is_moment(node)]
+        applied = (node for node in walk(*means) if isinstance(node, Apply))
+        names = {*(arg for node in applied for arg in node.args if isinstance(arg, Symbol))}
+        if len(names) == 1:
+            return (*names,)
+        return () if bodies else (fresh("x", self.taken),)
+
+    def _only_use(self, head: Node, variables: Sequence[Node] = ()) -> Apply | None:
+        uses = {d for d in self.densities if d.function == head and not d.derivatives}
+        uses = {d for d in uses if not variables or {*drawn_by(d)} == {*variables}}
+        if len({(drawn_by(d), sides_of(d)[1]) for d in uses}) > 1:
+            raise Undecidable(f"say which of the densities called {plain(head)} is meant")
+        return next(iter(uses), None)
+
+    def _at(self, law: Node, variables: Sequence[Node]) -> Node:
+        match law:
+            case Mul(factors) if all(map(is_density, factors)):
+                drawn = [name for factor in factors for name in drawn_by(factor)]
+                if sorted(drawn, key=repr) == sorted(variables, key=repr):
+                    return Mul(tuple(self._at(each, drawn_by(each)) for each in factors))
+            case Apply(head, args, separators) if distributions.law(law) and not variables[1:]:
+                return Apply(head, (*variables, *args), ";" + separators)
+            case Apply(head) if is_density(law) and {*drawn_by(law)} == {*variables}:
+                self.heads.update({} if distributions.of_density(law) else {head: None})
+                return law
+            case Symbol():
+                self.heads[law] = None
+                return self._only_use(law, variables) or _of(variables, (), law)
+        raise Undecidable(f"cannot tell that {plain(law)} is a distribution of the same variables")
+
+    def _mean(self, body: Node, density: Node) -> Node:
+        if not isinstance(density, Apply):
+            raise Undecidable(f"there is no rule for a mean under {plain(density)}")
+        return call("E", body, density)
+
+    def _with_its_law(self, moment: Call) -> Node:
+        """With a subscript that names a distribution written out as its density."""
+        count = MOMENTS[moment.name]
+        values, law = moment.args[:count], moment.args[count:]
+        variables: Sequence[Node] = ()
+        match law:
+            case ():
+                return self._under_its_own_law(moment)
+            case (*names, Relation("sim", last, source)) if all(map(is_plain, names)):
+                variables = (*names, *parts(last, "tuple"))
+            case (source,):
+                pass
+            case _:
+                return moment
+        head = source.function if isinstance(source, Apply) else source
+        if not self._is_head(head) or head in operands(Call("tuple", values)):
+            return moment
+        use = source if isinstance(source, Apply) else self._only_use(head, variables)
+        variables = variables or (drawn_by(use) if use else self._usual_variables(values))
+        if not variables or not all(isinstance(each, Symbol) for each in variables):
+            return moment
+        arguments = {arg for node in walk(*values) if isinstance(node, Apply) for arg in node.args}
+        for name in (n for value in values for n in operands(value) if isinstance(n, Symbol)):
+            if name not in (*variables, *walk(use or head)):
+                is_part = any(is_plain(v) and stem(v.name) == stem(name.name) for v in variables)
+                if is_part or name in self.random:
+                    raise Undecidable(
+                        f"cannot tell how {plain(name)} depends on {plain(variables[0])}"
+                    )
+                if source is head and name not in (*arguments, *declared(self.facts, "constant")):
+                    self.margin.guess(saying(name, "constant"))
+        return call(moment.name, *values, self._at(use or head, variables))
+
+    def _moves(self, law: Node, moment: Node) -> bool:
+        """Whether the moment is differentiated by a parameter of this named law."""
+        slopes = (n for n in self.nodes if isinstance(n, Derivative) and moment in walk(n.body))
+        moved = {name for slope in slopes for name in operands(slope.variable)}
+        is_fixed = self.random.isdisjoint(operands(law))
+        return bool(distributions.law(law) and is_fixed and moved & {*operands(law)})
+
+    def _under_its_own_law(self, moment: Call) -> Node:
+        """E[f(X)], where X ~ p and nothing else in it is said to be random."""
+        names = {*operands(moment)} & self.random
+        law = self.laws.get(name := next(iter(names)), name) if len(names) == 1 else moment
+        head = law.function if isinstance(law, Apply) else law
+        is_given = any(isinstance(arg, Call) and arg.name == "given" for arg in moment.args)
+        if is_given or law in names or not (self._is_head(head) or self._moves(law, moment)):
+            return moment
+        if is_density(law) and len(drawn_by(law)) == 1:
+            law = replace(law, args=(*names, *law.args[1:]))
+        for other in operands(moment):
+            if is_plain(other) and other not in (
+                *names,
+                *walk(law),
+                *declared(self.facts, "constant"),
+            ):
+                self.margin.guess(saying(other, "constant"))
+        own = fresh("t", self.taken) if distributions.law(law) else name
+        values = (substitute(arg, {name: own}) for arg in moment.args)
+        return call(moment.name, *values, self._at(law, (own,)))
+
+
+def _of(these: Sequence[Node], given: Sequence[Node], head: Symbol = _OF_ALL) -> Apply:
+    marks = "," * len(these[1:]) + "|" * bool(given) + "," * len(given[1:])
+    return Apply(head, (*these, *given), marks)
+
+
+def _is_pattern(name: Apply, facts: Sequence[Statement]) -> bool:
+    """Whether a hypothesis defines it, as H(p) = -∑ p log p does and H(X) = 1 does not."""
+    equations = (fact.body for fact in facts if isinstance(fact.body, Relation))
+    inside = walk(*(each.right for each in equations if each.left == name))
+    letters = {letter_of(each).lower() for arg in name.args for each in free_names(arg)}
+    names = (node.name for node in inside if isinstance(node, Symbol))
+    return name.function not in inside and any(letter_of(n).lower() in letters for n in names)

@@ -1,0 +1,122 @@
+"""The notation of probability, brought to densities and expectations before names are settled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability
+from symbolic_nll.elaboration.events import Events, is_chance
+from symbolic_nll.elaboration.information import Information
+from symbolic_nll.elaboration.spans import Spans
+from symbolic_nll.elaboration.spelling import is_capital, varied_by
+from symbolic_nll.elaboration.statements import Draft, Statement, declared
+from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.syntax.names import GREEK, letter_of
+from symbolic_nll.syntax.tree import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Apply,
+    Bind,
+    Neg,
+    Node,
+    Relation,
+    Symbol,
+    is_moment,
+    is_plain,
+    rebuild,
+    walk,
+)
+
+_DISTRIBUTION = Symbol("distribution")
+
+
+def spelled_out(draft: Draft, margin: Margin) -> Draft:
+    if not any(isinstance(node, Apply) or is_moment(node) for node in draft.nodes()):
+        return draft
+    draft = draft.changed(distributions.with_rates(draft, margin))
+    draft = draft.changed(Spans(draft.nodes()).split)
+    draft = _with_named_variables(draft)
+    events = Events(draft.nodes(), draft.facts, margin)
+    draft = draft.changed(events.rewritten)
+    kept = (fact for fact in draft.facts if not declared([fact], "event", "disjoint"))
+    draft = _of_one_model(Draft(draft.goal, [*kept, *events.hypotheses()]), margin)
+    information = Information(draft.nodes(), draft.facts, margin)
+    draft = draft.changed(information.rewritten)
+    masses = {fact: head for fact in draft.facts if (head := _normalised(fact, draft.facts))}
+    chances = (n.function for n in draft.nodes() if isinstance(n, Apply) and is_chance(n))
+    heads = (*information.heads, *masses.values(), *(h for h in chances if h != Symbol("P")))
+    letters = dict.fromkeys(Symbol(head.name) for head in heads)
+    facts = [f for f in draft.facts if f not in masses and not declared([f], "distribution")]
+    return Draft(
+        draft.goal, [*facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in letters)]
+    )
+
+
+def _normalised(fact: Statement, facts: Sequence[Statement]) -> Symbol | None:
+    """The p of ∫ p(x) dx = 1, if it is said to be positive too."""
+    match fact.body:
+        case Relation("=", Bind("int" | "sum", x, domain, Apply(head) as density), mass):
+            is_whole = domain in ((), (Neg(INFINITY), INFINITY)) and drawn_by(density) == (x,)
+            signs = (Relation(">", density, ZERO), Relation("<", ZERO, density))
+            is_positive = any(each.body in signs and not each.guard for each in facts)
+            is_said = Symbol(head.name) in declared(facts, "distribution")
+            if mass == ONE and is_whole and is_density(density) and (is_positive or is_said):
+                return head
+    return None
+
+
+def _with_named_variables(draft: Draft) -> Draft:
+    """f_{X|Y}(x | y) as P(X = x | Y = y), unless something says what it is."""
+    told = {node for fact in draft.facts for node in walk(fact.body) if isinstance(node, Apply)}
+    laws, heads = distributions.stated(draft.facts), dict[Symbol, None]()
+
+    def named(node: Node) -> Node:
+        node = rebuild(node, named)
+        if not isinstance(node, Apply) or node.function.name not in ("f", "p") or node.derivatives:
+            return node
+        names = [name for name in node.function.sub if name != Symbol("|")]
+        fits = len(names) == len(node.args) and (len(names) < len(node.function.sub)) == (
+            "|" in node.separators
+        )
+        if not fits or not all(is_plain(n) and is_capital(n.name) and n not in laws for n in names):
+            return node
+        heads[head := Symbol(rf"\mathsf{{{node.function.name}}}")] = None
+        values = (Relation("=", *pair) for pair in zip(names, node.args, strict=True))
+        return Apply(head, (*values,), node.separators)
+
+    if any(named(each) is not each for each in told) or (goal := named(draft.goal)) is draft.goal:
+        return draft
+    return Draft(
+        goal, [*draft.facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in heads)]
+    )
+
+
+def _of_one_model(draft: Draft, margin: Margin) -> Draft:
+    """Beside p_θ(x | z), p(z) is a part of the same model that happens to be free of θ."""
+    nodes = draft.nodes()
+    uses = [n for n in nodes if isinstance(n, Apply) and is_probability(n.function)]
+    renamed: dict[Node, Node] = {}
+    for bare in dict.fromkeys(use for use in uses if is_plain(use.function)):
+        others = [
+            use for use in uses if use.function.name == bare.function.name and _has_parameter(use)
+        ]
+        if not others:
+            continue
+        head, moved = others[0].function, (name for node in nodes for name in varied_by(node))
+        is_clear = all(use.function == head and use.args != bare.args for use in others)
+        if is_clear and not {*head.sub} & {*bare.args}:
+            renamed[bare] = replace(bare, function=head)
+            if Statement(same := Relation("=", bare, renamed[bare])) not in draft.facts:
+                margin.guess(same)
+        if bare not in renamed or not {*head.sub}.isdisjoint(moved):
+            margin.unknown("a density may belong to the model of one that names a parameter")
+
+    def change(node: Node) -> Node:
+        return renamed.get(node) or rebuild(node, change)
+
+    return draft.changed(change if renamed else None)
+
+
+def _has_parameter(density: Apply) -> bool:
+    return any(isinstance(s, Symbol) and letter_of(s.name) in GREEK for s in density.function.sub)
