@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from symbolic_nll.notes.checking import check
     from symbolic_nll.proof.claims import verify
     from symbolic_nll.proof.derivation import Derivation, StepError
+    from symbolic_nll.proof.lemmas import Lemma
     from symbolic_nll.proof.verdict import Status, Verdict
 
 _HOMES = {
@@ -33,11 +34,13 @@ _HOMES = {
     "notes.checking": ("check",),
     "proof.claims": ("verify",),
     "proof.derivation": ("Derivation", "StepError"),
+    "proof.lemmas": ("Lemma",),
 }
 __all__ = [
     "AssumptionError",
     "Derivation",
     "Error",
+    "Lemma",
     "NoiseModel",
     "NotADensityError",
     "ParseError",

@@ -102,7 +102,11 @@ class Notes(_File):
 
 class Derivations(_File):
     def collect(self) -> Iterator["StepItem"]:
-        for step in (step for derivation in load(self.path) for step in derivation.steps):
+        try:
+            derivations = load(self.path)
+        except Error as error:
+            raise self.CollectError(str(error)) from None
+        for step in (step for derivation in derivations for step in derivation.steps):
             outcome = step.verdict, f"{step.file}:{step.line}: {step}"
             yield self.item(f"line{step.line}", step.line, partial(lambda known: known, outcome))
 

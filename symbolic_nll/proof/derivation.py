@@ -2,22 +2,27 @@
 
 import inspect
 import runpy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from symbolic_nll.elaboration.statements import as_definition, as_directive
 from symbolic_nll.errors import Error
-from symbolic_nll.proof.blocks import Block, Chain, Heading, Premise, Prose, Step
-from symbolic_nll.proof.claims import Formula, judge, read_with
+from symbolic_nll.proof.application import broken_chain, verdict_using
+from symbolic_nll.proof.blocks import Block, Chain, Citation, Heading, Premise, Prose, Step, is_link
+from symbolic_nll.proof.claims import Formula, read_with
+from symbolic_nll.proof.lemmas import ARROWS, Lemma, cited_lemma, proved_lemma
+from symbolic_nll.proof.scope import AsTyped, Scope
+from symbolic_nll.proof.siblings import importable
 from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.proof.views import as_markdown, as_text
-from symbolic_nll.syntax.grammar.cursor import Notation
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Apply, Bind, Call, Node, Relation, Symbol, parts
 
+Using = Lemma | Iterable[Lemma]
+
+_RUN_NAME = "<derivation>"
 _PACKAGE = str(Path(__file__).parent.parent)
 _loading: ContextVar[list["Derivation"] | None] = ContextVar("loading", default=None)
 
@@ -26,17 +31,12 @@ class StepError(Error, AssertionError):
     """A step of a derivation is not proved."""
 
 
-class _AsTyped(Notation):
-    def is_function(self, key: str, *, bare_argument: bool) -> bool:
-        """As a product `p(x)` would be printed `px`, which is not what its author wrote."""
-        return bare_argument or super().is_function(key, bare_argument=bare_argument)
-
-
 class Derivation:
     """Each method adds a line and returns the derivation. A step is checked as it is added.
 
     What is checked is the formula as it will be printed, read back. A step that is short of
     proved raises StepError; with `strict=False` only a refuted or unreadable one does.
+    One that lacks nothing but the proof of a cited result never raises.
     """
 
     def __init__(
@@ -46,12 +46,14 @@ class Derivation:
         self.blocks: list[Block] = []
         self.assumptions: list[Node] = []  # given at the start or by `assume`
         self._definitions: dict[object, Node] = {}
-        self._notation = _AsTyped()
+        self._notation = AsTyped()
         self._last: Node | None = None
         self._continues = False
+        self._result: Scope | None = None  # that of the last chain, while it can be named
         self.assume(*[assume] if isinstance(assume, str) else assume)
         loading = _loading.get()
-        self._deferred = loading is not None and not _caller(1)[0].startswith(_PACKAGE)
+        is_ours = _caller(1)[0].startswith(_PACKAGE)
+        self._deferred = loading is not None and not is_ours and not _is_importing()
         if loading is not None and self._deferred:
             loading.append(self)
 
@@ -89,18 +91,23 @@ class Derivation:
         return self
 
     def equals(
-        self, formula: Formula, because: str = "", *, labels: Mapping[Formula, str] | None = None
+        self,
+        formula: Formula,
+        because: str = "",
+        *,
+        labels: Mapping[Formula, str] | None = None,
+        using: Using = (),
     ) -> Self:
         __tracebackhide__ = True
-        return self.then("=", formula, because, labels=labels)
+        return self.then("=", formula, because, labels=labels, using=using)
 
-    def same_optimisers(self, formula: Formula, because: str = "") -> Self:
+    def same_optimisers(self, formula: Formula, because: str = "", *, using: Using = ()) -> Self:
         """The next line is an argmin or argmax over the same variable, and is the same set."""
         __tracebackhide__ = True
         for side in (self._last, tree := self._read(formula)):
             if side and not (isinstance(side, Bind) and side.kind in ("argmin", "argmax")):
                 raise Error(f"`{plain(side)}` is not an argmin or an argmax")
-        return self.then("=", tree, because)
+        return self.then("=", tree, because, using=using)
 
     def then(
         self,
@@ -109,47 +116,94 @@ class Derivation:
         because: str = "",
         *,
         labels: Mapping[Formula, str] | None = None,
+        using: Using = (),
     ) -> Self:
-        """The next line, after any relation: "=", "<", "<=", ">", ">=" or "propto"."""
+        """The next line, after "=", "<", "<=", ">", ">=" or "propto".
+
+        After an equation, "iff" or "implies" leads to the next one.
+        """
         __tracebackhide__ = True
         if self._last is None:
             raise Error("a chain begins with start()")
         claim = Relation(op, self._last, self._read(formula))
-        known, verdict = (*self.assumptions, *self._definitions.values()), self._checked(claim)
-        named = {self._read(part): label for part, label in (labels or {}).items()}
-        step = Step(claim, because, verdict, known, named, *_caller())
+        for side in claim.children:
+            if op in ARROWS and not isinstance(side, Relation | Call):
+                raise Error(f"{op} joins statements, and `{plain(side)}` is not one")
+            if op not in ARROWS and isinstance(side, Relation):
+                raise Error(f"`{plain(side)}` is a statement: join it with iff or implies")
+        return self._step(claim, because, labels or {}, _lemmas(using))
+
+    def claim(
+        self, statement: Formula, because: str = "", *, role: str = "", using: Using = ()
+    ) -> Self:
+        """A relation, or a chain of them, that stands by itself."""
+        __tracebackhide__ = True
+        self._last, first, lemmas = None, len(self.blocks), _lemmas(using)
+        for link in _links(self._read(statement)):
+            self._continues = link.left == self._last and _can_chain(link)
+            self._step(link, because, {}, lemmas)
+        chain = self.blocks[-1]
+        assert isinstance(chain, Chain)
+        self.blocks[-1] = replace(chain, role=role)
+        if len(self.blocks) > first + 1:
+            self._result = None
+        return self
+
+    def lemma(self, name: str) -> Lemma:
+        """Name the claim just made, or the chain just ended from its first line to its last."""
+        __tracebackhide__ = True
+        chain = self.blocks[-1] if self.blocks else None
+        if self._result is None or not isinstance(chain, Chain):
+            raise Error("lemma() comes right after one chain, or a claim of one statement")
+        if any(not {*step.given} <= {*self._result.given} for step in chain.steps):
+            raise Error(f"{name} is no lemma: a definition is replaced within its chain")
+        lemma = proved_lemma(name, [(s.claim, s.using) for s in chain.steps], self._result)
+        if flaw := _flaw(chain, lemma, self._result):
+            if not self._deferred:
+                raise StepError(f"{name} is no lemma: {flaw}")
+            return replace(lemma, flaw=flaw)
+        self.blocks[-1], self._continues = replace(chain, name=name), False
+        return lemma
+
+    def cite(self, statement: Formula, name: str, assume: Iterable[Formula] | str = ()) -> Lemma:
+        """Take a result on trust, under `assume` and the assumptions so far that bear on it."""
+        __tracebackhide__ = True
+        conditions = (*map(self._read, [assume] if isinstance(assume, str) else assume),)
+        claim, *others = _links(self._read(statement))
+        if others:
+            raise Error(f"{name} is several statements: cite them one by one")
+        scope = self._scope().assuming(*conditions)
+        if (verdict := scope.verdict(claim)).status is Status.REFUTED:
+            file, line = _caller()
+            raise StepError(f"{file}:{line}: {name} cannot be cited: {plain(claim)}\n{verdict}")
+        self._add(Citation(name, claim, conditions))
+        return cited_lemma(name, claim, scope, verdict)
+
+    def fails(self, step: Step) -> bool:
+        return not _stands(step) if self.strict else step.verdict.status is Status.REFUTED
+
+    def _step(
+        self, claim: Relation, because: str, labels: Mapping[Formula, str], using: tuple[Lemma, ...]
+    ) -> Self:
+        __tracebackhide__ = True
+        scope, self._result = self._scope(), None
+        verdict = verdict_using(claim, using, scope) if using else self._checked(claim)
+        named = {self._read(part): label for part, label in labels.items()}
+        step = Step(claim, because, verdict, scope.given, named, *_caller(), using)
         if self.fails(step) and not self._deferred:
             raise StepError(f"{step.file}:{step.line}: {step}")
         chain = self.blocks.pop() if self._continues else Chain(())
         assert isinstance(chain, Chain)
         self._add(replace(chain, steps=(*chain.steps, step)))
-        self._last, self._continues = claim.right, True
+        self._last = claim.right if _can_chain(claim) else None
+        self._continues, self._result = True, scope
         return self
-
-    def claim(self, statement: Formula, because: str = "", *, role: str = "") -> Self:
-        """A relation, or a chain of them, that stands by itself."""
-        __tracebackhide__ = True
-        self._last = None
-        tree = self._read(statement)
-        if isinstance(tree, Call) and tree.name in ("for", "where"):
-            raise Error(f"give the conditions of `{plain(tree)}` to assume()")
-        for link in parts(tree, "and"):
-            if not isinstance(link, Relation):
-                raise Error(f"`{plain(link)}` claims nothing: it has no relation such as =")
-            if link.left != self._last:
-                self.start(link.left)
-            self.then(link.op, link.right, because)
-        chain = self.blocks[-1]
-        assert isinstance(chain, Chain)
-        self.blocks[-1] = replace(chain, role=role)
-        return self
-
-    def fails(self, step: Step) -> bool:
-        status = step.verdict.status
-        return status is not Status.PROVED if self.strict else status is Status.REFUTED
 
     def _checked(self, claim: Relation) -> Verdict:
-        return checked(claim, self.assumptions, [*self._definitions.values()], self._notation)
+        return self._scope().verdict(claim)
+
+    def _scope(self) -> Scope:
+        return Scope((*self.assumptions,), (*self._definitions.values(),), self._notation)
 
     def _read(self, formula: Formula) -> Node:
         reading, declared = read_with(formula, (), self._notation)
@@ -168,19 +222,45 @@ class Derivation:
         return as_text(self)
 
 
-def checked(
-    claim: Relation,
-    assumptions: Sequence[Node],
-    definitions: Sequence[Node],
-    notation: Notation | None = None,
-) -> Verdict:
-    reading, given = read_with(claim, [*assumptions, *definitions], notation or _AsTyped())
-    split = len(given) - len(definitions)
-    conditions = (
-        as_directive(each.tree, claim, *(a for a in assumptions if a != each.tree))
-        for each in given[:split]
-    )
-    return judge(reading, [*conditions, *(as_definition(e.tree) for e in given[split:])])
+def _stands(step: Step) -> bool:
+    return bool(step.verdict or step.verdict.cited)
+
+
+def _flaw(chain: Chain, lemma: Lemma, scope: Scope) -> str:
+    for step in chain.steps:
+        if not _stands(step):
+            return f"its step at {step.file}:{step.line} is {step.verdict.status}"
+    return broken_chain(lemma, scope.assuming())
+
+
+def _can_chain(claim: Relation) -> bool:
+    return is_link(claim) or claim.op in ARROWS
+
+
+def _links(statement: Node) -> list[Relation]:
+    if isinstance(statement, Call) and statement.name in ("for", "where"):
+        raise Error(f"give the conditions of `{plain(statement)}` to assume()")
+    links = []
+    for link in parts(statement, "and"):
+        if not isinstance(link, Relation):
+            raise Error(f"`{plain(link)}` claims nothing: it has no relation such as =")
+        links.append(link)
+    return links
+
+
+def _lemmas(using: Using) -> tuple[Lemma, ...]:
+    lemmas = (*using,) if isinstance(using, Iterable) else (using,)
+    if not all(isinstance(lemma, Lemma) for lemma in lemmas):
+        raise Error("`using` takes what lemma() or cite() returns, or a list of those")
+    return lemmas
+
+
+def _is_importing() -> bool:
+    """Whether the nearest file that is being run is another than the one given to `load`."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame is not None and frame.f_globals.get("__name__") != _RUN_NAME
 
 
 def _caller(skip: int | None = None) -> tuple[str, int]:
@@ -194,11 +274,15 @@ def _caller(skip: int | None = None) -> tuple[str, int]:
 
 
 def load(path: Path) -> list[Derivation]:
-    """Run a Python file and return its derivations. Failed steps are kept, not raised."""
+    """Run a Python file and return its derivations. Failed steps are kept, not raised.
+
+    Those of a file that it imports are left out, and raise as they would under Python.
+    """
     found: list[Derivation] = []
     token = _loading.set(found)
     try:
-        runpy.run_path(str(path))
+        with importable(path.resolve().parent):
+            runpy.run_path(str(path), run_name=_RUN_NAME)
     finally:
         _loading.reset(token)
     return found

@@ -118,5 +118,14 @@ def _how_it_fared(inquiry: Inquiry) -> tuple[Status, str]:
     return Status.UNDECIDED, "no point was found where both sides are defined"
 
 
+def by_lemmas(alone: Verdict, names: Sequence[str], cited: Sequence[str]) -> Verdict:
+    """For a claim that has been shown to follow from these lemmas. `alone` did not use them."""
+    reason = f"it follows from {' and '.join(names)}"
+    if not cited:
+        return alone if alone else Verdict(Status.PROVED, reason, written=alone.written)
+    reason = f"it rests on {' and '.join(cited)}, cited without proof"
+    return Verdict(Status.CONDITIONAL, reason, written=alone.written, cited=(*cited,))
+
+
 def decide(claim: Node, assumptions: Sequence[Node] = ()) -> Verdict:
     return verdict_of(Question(claim, assumptions))

@@ -56,6 +56,7 @@ class Verdict:
     describe: Callable[[], Counterexample] | None = field(default=None, repr=False, compare=False)
     find_hint: Callable[[], Hint | None] | None = field(default=None, repr=False, compare=False)
     explain: Callable[[], str] = field(default=str, repr=False, compare=False)  # what was decided
+    cited: tuple[str, ...] = ()  # the results taken on trust, if a proof needs nothing else
 
     @property
     def claim(self) -> str:

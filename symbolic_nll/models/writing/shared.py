@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from symbolic_nll.proof.derivation import Derivation, checked
+from symbolic_nll.proof.derivation import Derivation
+from symbolic_nll.proof.scope import checked
 from symbolic_nll.proof.verdict import Verdict
 from symbolic_nll.syntax.tree import ZERO, Node, Relation
 
