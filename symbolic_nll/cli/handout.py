@@ -101,15 +101,16 @@ def run(args: Namespace) -> int:
 
 
 def _unset(derivations: "list[Derivation]", title: str) -> list[str]:
-    from symbolic_nll.proof.blocks import Heading, Prose
+    from symbolic_nll.proof.blocks import Chain, Citation, Heading, Prose
     from symbolic_nll.proof.prose import unset_formulas
 
     texts = [title]
     for derivation in derivations:
         texts.append(derivation.title)
         texts += [block.text for block in derivation.blocks if isinstance(block, Heading | Prose)]
+        texts += [block.name for block in derivation.blocks if isinstance(block, Chain | Citation)]
         texts += [
-            text for step in derivation.steps for text in (step.reason, *step.labels.values())
+            text for step in derivation.steps for text in (step.grounds, *step.labels.values())
         ]
     return [*dict.fromkeys(source for text in texts for source in unset_formulas(text))]
 

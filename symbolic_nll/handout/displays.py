@@ -9,6 +9,7 @@ from symbolic_nll.handout.mathml import width
 from symbolic_nll.proof.blocks import Step
 from symbolic_nll.proof.prose import prose_pieces
 from symbolic_nll.proof.verdict import Status
+from symbolic_nll.proof.views import standing
 from symbolic_nll.syntax.tree import Node, Relation, Symbol
 
 MARGINS = 3.0  # em of a line that go to the indent and to the mark of the verdict
@@ -50,15 +51,20 @@ class Display:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """What is to be shown of one line: `right` is None if it is left blank."""
+    """What is to be shown of one line: `right` is None if it is left blank.
+
+    With no `op`, it is a whole statement.
+    """
 
     op: str
     right: Node | None
     step: Step | None = None
 
 
-def display(left: Node, links: Sequence[Link], page: float) -> Display:
+def display(left: Node | None, links: Sequence[Link], page: float) -> Display:
     """The shorter of the two layouts: the left side in the first line, or above it."""
+    if left is None:
+        return _laid_out((), "", links, page)
     opening = rows(left, page - MARGINS)
     layouts = [_laid_out(tuple(opening), "", links, page)]
     if links and len(opening) == 1:
@@ -77,15 +83,16 @@ def _laid_out(above: tuple[str, ...], left: str, links: Sequence[Link], page: fl
 
 def _line(link: Link, room: float, page: float) -> Line:
     nothing = Symbol("{}")
-    cut = tuple(rows(Relation(link.op, nothing, link.right or nothing), room))
+    right = link.right or nothing
+    cut = tuple(rows(Relation(link.op, nothing, right) if link.op else right, room))
     if link.step is None:
         return Line(cut)
     blank = 0 if link.right else round(max(0.3, room / page - WIDEST - 0.06), 2)
     verdict = link.step.verdict
-    reason = link.step.reason
+    reason = link.step.grounds
     if verdict.status is not Status.PROVED:
         needs = ", ".join(f"${condition}$" for condition in verdict.conditions)
-        reason += f" ({verdict.status}{': needs ' * bool(needs)}{needs})"
+        reason += f" ({standing(link.step)}{': needs ' * bool(needs)}{needs})"
     inline = [width(p.latex) for p in prose_pieces(reason) if not isinstance(p, str)]
     narrow = max(inline, default=0) * _SMALL < NARROWEST * page
     spare = round((room - _reach(cut, len(cut) - 1) - 1) / page - blank, 2) * narrow

@@ -10,6 +10,7 @@ from symbolic_nll.handout.emphasis import coloured, labelled, with_change_colour
 from symbolic_nll.proof import blocks
 from symbolic_nll.proof.derivation import Derivation, StepError
 from symbolic_nll.proof.verdict import Status
+from symbolic_nll.proof.views import caption
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import Apply, Node, Relation, Symbol
 
@@ -28,10 +29,11 @@ class Words:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Neighbouring blocks with one role: claim, proof, result or none."""
+    """Neighbouring blocks with one role: claim, proof, result, lemma, cited or none."""
 
     role: str
     blocks: tuple[Words | Display, ...]
+    label: str = ""  # what stands before it: its role, with the name of a lemma
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ class Document:
     figures: tuple["Figure", ...]
     proved: int
     steps: int
+    cited: tuple[str, ...] = ()  # the names of the results taken on trust that steps rest on
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +74,8 @@ def compose(
         title = derivations[0].title if len(derivations) == 1 else "From likelihood to loss"
     sections = [_section(d, "" if d.title == title else d.title, style) for d in derivations]
     proved = sum(step.verdict.status is Status.PROVED for step in steps)
-    return Document(title, style.sheet, (*sections,), (*figures,), proved, len(steps))
+    cited = dict.fromkeys(name for step in steps for name in step.verdict.cited)
+    return Document(title, style.sheet, (*sections,), (*figures,), proved, len(steps), (*cited,))
 
 
 def _section(derivation: Derivation, title: str, style: Style) -> Section:
@@ -79,14 +83,37 @@ def _section(derivation: Derivation, title: str, style: Style) -> Section:
     assumptions = "; ".join(f"${latex(a)}$" for a in derivation.assumptions if a not in shown)
     told: list[Node] = []
     passages: list[Passage] = []
-    for role, group in groupby(derivation.blocks, lambda block: getattr(block, "role", "")):
+    for (role, label), group in groupby(derivation.blocks, _role):
         content: list[Words | Display] = []
         for run in _runs(group):
-            content += [words for block in run for words in _comments(block, told)]
-            content.append(_set(run, style))
+            if isinstance(run[0], blocks.Citation):
+                content += _cited(run[0], told, style)
+            else:
+                content += [words for block in run for words in _comments(block, told)]
+                content.append(_set(run, style))
         after_claim = passages and passages[-1].role == "claim" and content[0].kind != "heading"
-        passages.append(Passage(role or ("proof" if after_claim else ""), (*content,)))
+        role = role or ("proof" if after_claim else "")
+        passages.append(Passage(role, (*content,), label or role.capitalize()))
     return Section(title, assumptions, (*passages,))
+
+
+def _role(block: blocks.Block) -> tuple[str, str]:
+    """With the label of a named result."""
+    if isinstance(block, blocks.Citation):
+        return "cited", caption(block)
+    if isinstance(block, blocks.Chain) and block.name:
+        return block.role or "lemma", caption(block)
+    return getattr(block, "role", ""), ""
+
+
+def _cited(citation: blocks.Citation, told: list[Node], style: Style) -> Iterator[Words | Display]:
+    """A checker of the page must neither assume it, nor keep its conditions for later steps."""
+    if citation.conditions:
+        yield Words("paragraph", f"If {', '.join(f'${latex(c)}$' for c in citation.conditions)}:")
+    yield Words("comment", "nll: ignore")
+    yield display(None, [Link("", citation.statement)], style.page)
+    yield Words("comment", "nll: reset")
+    told.clear()
 
 
 def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:
@@ -95,7 +122,7 @@ def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:
     for block in group:
         match runs[-1:], block:
             case [[blocks.Premise(Relation("=", name))]], blocks.Chain((first, *_)) if (
-                first.claim.left == name
+                first.claim.left == name and blocks.is_link(first.claim)
             ):
                 runs[-1].append(block)
             case _:
@@ -130,22 +157,27 @@ def _set(run: list[blocks.Block], style: Style) -> Words | Display:
             return Words("heading", text)
         case blocks.Prose(text):
             return Words("paragraph", text)
+        case blocks.Premise(Relation(_, left) as formula) if blocks.is_link(formula):
+            return display(left, links, style.page)
         case blocks.Premise(formula):
-            return display(
-                formula.left if isinstance(formula, Relation) else formula, links, style.page
-            )
-        case blocks.Chain(steps, role):
-            return display(steps[0].claim.left, links, style.page - _BOX * (role == "result"))
+            return display(None if links else formula, links, style.page)
+        case blocks.Chain(steps, role) as chain:
+            opening = None if chain.is_whole else steps[0].claim.left
+            return display(opening, links, style.page - _BOX * (role == "result"))
+    raise AssertionError(run[0])
 
 
 def _links(block: blocks.Block, style: Style) -> Iterator[Link]:
     match block:
-        case blocks.Premise(Relation(op, _, right)):
-            yield Link(op, right)
+        case blocks.Premise(Relation(op, _, right) as formula):
+            yield Link(op, right) if blocks.is_link(formula) else Link("", formula)
+        case blocks.Chain((step,)) if block.is_whole:
+            yield Link("", labelled(step.claim, step.labels) if step.labels else step.claim, step)
         case blocks.Chain(steps, role):
             for i, step in enumerate(steps):
-                # A worksheet keeps claims and results, and the line that a longer chain reaches.
-                asked = not role and (i == 0 or i + 1 < len(steps))
+                # A worksheet keeps claims, results, and the end of a lemma or a longer chain.
+                is_reached = i + 1 == len(steps) and bool(i or block.name)
+                asked = not (role or is_reached)
                 yield Link(step.claim.op, _right(step, style, asked=asked), step)
 
 
@@ -155,6 +187,6 @@ def _right(step: blocks.Step, style: Style, *, asked: bool) -> Node | None:
         return None
     if step.labels:
         right = labelled(right, step.labels)
-    elif style.colour and style.sheet == "handout":
+    elif style.colour and style.sheet == "handout" and blocks.is_link(step.claim):
         right = with_change_coloured(right, step.claim.left)
     return coloured(right) if asked and style.sheet == "solutions" else right
