@@ -76,8 +76,9 @@ def test_a_statement_that_is_no_chain_is_printed_whole(claim, sheet, tmp_path):
 
 
 def test_a_claim_of_a_property_is_kept_whole():
-    d = Derivation("T", strict=False).claim(r"A \succ 0").claim(r"X \sim N(0, 1)")
-    assert [step.claim for step in d.steps] == [parse(r"A \succ 0"), parse(r"X \sim N(0, 1)")]
+    claims = [r"A \succ 0", r"X \sim N(0, 1)"]
+    d = Derivation("T", claims, strict=False).claim(claims[0]).claim(claims[1])
+    assert [step.claim for step in d.steps] == [*map(parse, claims)]
     with pytest.raises(Error, match="begins with start"):
         d.equals("Y")
 

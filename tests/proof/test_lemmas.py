@@ -260,7 +260,7 @@ def test_a_citation_needs_all_that_its_reading_supplied(statement, provided, val
             (),
             r"\pi = 2 \int_0^\infty \frac{\sin x}{x} dx",
         ),
-        (r"Y \sim N(0, 1)", (), {}, (), r"Y \sim N(0, 1)"),
+        (r"2Y \sim N(0, 4)", r"Y \sim N(0, 1)", {}, r"Y \sim N(0, 1)", r"2Y \sim N(0, 4)"),
     ],
 )
 def test_a_citation_is_used_at_other_symbols(statement, provided, values, assume, claim):
