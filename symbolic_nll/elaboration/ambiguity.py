@@ -83,8 +83,17 @@ def note_quantifier(claim: Node, given: Sequence[Node], margin: Margin) -> None:
                 margin.guess(fact)
 
 
+def arbitrary_letters(facts: Sequence[Statement]) -> set[str]:
+    """Functions of numbers that a definition is built from, as the T and h of a family are."""
+    applied = (node for fact in facts for node in walk(fact.body) if isinstance(node, Apply))
+    small = (
+        n for n in applied if not any(is_capital(name) for a in n.args for name in free_names(a))
+    )
+    return {n.function.name for n in small if n.function.name in tuple("AabcSTtZ")}
+
+
 def note_undefined(
-    goal: Node, nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin
+    goal: Node, nodes: Sequence[Node], facts: Sequence[Statement], told: set[str], margin: Margin
 ) -> None:
     """Names that are left without a definition, but may have a meaning that everybody knows."""
     names = dict.fromkeys(node.name for node in nodes if isinstance(node, Symbol))
@@ -96,7 +105,7 @@ def note_undefined(
         if letter_of(law.function.name) == "N":
             raise Undecidable(f"{plain(law)} may be a distribution, and not a number")
     written = [side for link in children(goal) for side in children(link)]
-    told = {head_of(name).name for fact in facts for name in operands(fact.body)}
+    told = told | {head_of(name).name for fact in facts for name in operands(fact.body)}
     sides = [{head_of(name).name for name in operands(side)} for side in written]
     node: Node
     for node in (node for node in nodes if isinstance(node, Apply)):

@@ -22,6 +22,7 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     children,
+    is_plain,
     walk,
 )
 
@@ -80,7 +81,8 @@ def made_explicit(
     whole = {letter_of(n).lower() for n in found.shapes if not {*"_^"} & {*n} and n in used}
     for node in walk(goal, *bodies):
         if isinstance(node, Symbol) and "_" in family(node) + "_" * len(node.sup):
-            if letter_of(node.name).lower() in whole and "#" not in node.name:
+            is_its_own = is_plain(node) and (family(node) in found.shapes or "*" in node.name)
+            if letter_of(node.name).lower() in whole and not ("#" in node.name or is_its_own):
                 margin.unknown(f"{plain(node)} may be a part of an array with the same letter")
             elif node.name.startswith((r"\mathbf{e}", r"\boldsymbol{e}")):
                 margin.unknown(f"{plain(node)} may be a vector of the standard basis")

@@ -25,6 +25,7 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     call,
+    free_names,
     rebuild,
     walk,
 )
@@ -181,6 +182,14 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
                 margin.unknown(f"{plain(node)} may be a density")
                 if len(total.domain) < 2 or INFINITY in total.domain:
                     margin.custom(saying(Symbol(stem(node.function.name)), "distribution"))
+
+
+def note_ties(densities: Sequence[Apply], lawless: Collection[str], margin: Margin) -> None:
+    """p(x) may be the density of an X whose law is not stated."""
+    letters = {letter_of(name).lower() for each in densities for name in free_names(each)}
+    has_events = any(isinstance(arg, Relation) for each in densities for arg in each.args)
+    if lawless and (has_events or any(letter_of(name).lower() in letters for name in lawless)):
+        margin.unknown("an expectation may be tied to a density")
 
 
 def _is_weight(node: Apply, total: Bind) -> bool:

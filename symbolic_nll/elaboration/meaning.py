@@ -119,7 +119,8 @@ def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:
 def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]:
     census = Census(*draft)
     draft, census = _named(draft, census, margin)
-    has_densities = any(densities.is_probability(each.function) for each in census.applied)
+    written = [each for each in census.applied if densities.is_probability(each.function)]
+    told = ambiguity.arbitrary_letters(draft.facts) if census.applied else set()
     draft, census, joints = _unfolded(draft, census, margin)
     marginals = joints.marginals if joints else {}
     averages = any(name in census.calls for name in MOMENTS)
@@ -130,14 +131,16 @@ def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]
         others = [
             n for n in census.nodes if not (isinstance(n, Apply) and n.function.name in marginals)
         ]
-        ambiguity.note_undefined(draft.goal, others, draft.facts, margin)
+        ambiguity.note_undefined(draft.goal, others, draft.facts, told, margin)
         densities.note_laws(others, margin)
     if has_ranges := any(map(ranges.may_change, census.nodes)):
         completing = Ranges(*draft, census.nodes, margin)
         draft = draft.changed(completing.complete)
     random = random_names(*draft, census, margin) if averages else set()
-    if has_densities and random - {*map(family, distributions.stated(draft.facts))}:
-        margin.unknown("an expectation may be tied to a density")
+    if written and random:
+        densities.note_ties(
+            written, random - {*map(family, distributions.stated(draft.facts))}, margin
+        )
     shapes = None
     if arrays.are_used(census, [draft.goal, *(fact.body for fact in draft.facts)]):
         goal, facts, shapes = arrays.made_explicit(*draft, census, margin)
@@ -210,9 +213,15 @@ def _unfolded(draft: Draft, census: Census, margin: Margin) -> tuple[Draft, Cens
         dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
         goal = dependence.settled(goal)
         facts = [fact._replace(body=dependence.settled(fact.body)) for fact in facts]
-    new = Draft(goal, facts)
+    new = Draft(goal, [fact for fact in facts if not (defined and _is_idle(fact))])
     is_stale = new != draft or census.applied or census.has_labels
     return new, Census(*new) if is_stale else census, joints
+
+
+def _is_idle(fact: Statement) -> bool:
+    """As a definition is that has been given twice."""
+    body = fact.body
+    return isinstance(body, Relation) and body.op == "=" and body.left == body.right
 
 
 def _model_equations(draft: Draft, census: Census, margin: Margin) -> list[Statement]:

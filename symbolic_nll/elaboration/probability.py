@@ -1,10 +1,10 @@
 """The notation of probability, brought to densities and expectations before names are settled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic_nll.elaboration import distributions
-from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability
+from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
 from symbolic_nll.elaboration.events import Events, is_chance
 from symbolic_nll.elaboration.information import Information
 from symbolic_nll.elaboration.spans import Spans
@@ -18,12 +18,14 @@ from symbolic_nll.syntax.tree import (
     ZERO,
     Apply,
     Bind,
+    Div,
     Neg,
     Node,
     Relation,
     Symbol,
     is_moment,
     is_plain,
+    multiply,
     rebuild,
     walk,
 )
@@ -41,6 +43,7 @@ def spelled_out(draft: Draft, margin: Margin) -> Draft:
     draft = draft.changed(events.rewritten)
     kept = (fact for fact in draft.facts if not declared([fact], "event", "disjoint"))
     draft = _of_one_model(Draft(draft.goal, [*kept, *events.hypotheses()]), margin)
+    draft = draft.changed(_by_the_chain_rule(draft.facts))
     information = Information(draft.nodes(), draft.facts, margin)
     draft = draft.changed(information.rewritten)
     masses = {fact: head for fact in draft.facts if (head := _normalised(fact, draft.facts))}
@@ -116,6 +119,38 @@ def _of_one_model(draft: Draft, margin: Margin) -> Draft:
         return renamed.get(node) or rebuild(node, change)
 
     return draft.changed(change if renamed else None)
+
+
+def _by_the_chain_rule(facts: Sequence[Statement]) -> Callable[[Node], Node] | None:
+    """A change that writes p(θ | x) as p(θ) p(x | θ)/p(x), where those two factors are defined."""
+    heads = declared(facts, "distribution")
+    sides = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+    defined = [side for side in sides if is_density(side) and side.function in heads]
+
+    def joint(head: Symbol, variables: set[Node]) -> list[Node] | None:
+        for factor in defined if variables else ():
+            drawn, given = sides_of(factor)
+            is_last = factor.function == head and {*drawn, *given} == variables
+            if (
+                is_last
+                and ";" not in factor.separators
+                and (rest := joint(head, {*given})) is not None
+            ):
+                return [*rest, factor]
+        return None if variables else []
+
+    def change(node: Node) -> Node:
+        if not is_density(node) or node in defined or ";" in node.separators:
+            return rebuild(node, change)
+        given = sides_of(node)[1]
+        if not (factors := joint(node.function, {*node.args})):
+            return node
+        evidence = joint(node.function, {*given}) or [
+            Apply(node.function, given, "," * len(given[1:]))
+        ]
+        return Div(multiply(factors), multiply(evidence)) if given else multiply(factors)
+
+    return change if defined[1:] else None
 
 
 def _has_parameter(density: Apply) -> bool:

@@ -18,6 +18,7 @@ from symbolic_nll.terms.derivatives import derivative
 from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.term import (
     Bind,
+    Call,
     Member,
     Number,
     Relation,
@@ -91,6 +92,8 @@ def concrete(evaluate: Evaluator, term: Term, bound: frozenset[Variable] = froze
     match term:
         case Member(function) if function in evaluate.point.formulas:
             return concrete(evaluate, with_formulas(evaluate.point, term), bound)
+        case Call("given", (key, known)):
+            return call("given", key, concrete(evaluate, known, bound))
         case Variable(_, sort) | Member(Variable(_, sort)) if term.free.isdisjoint(bound):
             value = evaluate.value(term) if sort.kind in ("real", "integer") else None
             return Number(value) if isinstance(value, fmpq) else term

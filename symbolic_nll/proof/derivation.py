@@ -12,13 +12,13 @@ from symbolic_nll.errors import Error
 from symbolic_nll.proof.application import broken_chain, verdict_using
 from symbolic_nll.proof.blocks import Block, Chain, Citation, Heading, Premise, Prose, Step, is_link
 from symbolic_nll.proof.claims import Formula, read_with
-from symbolic_nll.proof.lemmas import ARROWS, Lemma, cited_lemma, proved_lemma
+from symbolic_nll.proof.lemmas import Lemma, cited_lemma, proved_lemma
 from symbolic_nll.proof.scope import AsTyped, Scope
 from symbolic_nll.proof.siblings import importable
 from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.proof.views import as_markdown, as_text
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Apply, Bind, Call, Node, Relation, Symbol, parts
+from symbolic_nll.syntax.tree import ARROWS, Apply, Bind, Call, Node, Relation, Symbol, parts
 
 Using = Lemma | Iterable[Lemma]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from symbolic_nll.elaboration.goals import is_a_constant
 from symbolic_nll.elaboration.spelling import CONSTANTS, family, operands, scripts_of, varied_by
 from symbolic_nll.elaboration.statements import as_definition
 from symbolic_nll.errors import Error
@@ -14,6 +15,7 @@ from symbolic_nll.proof.sorts import bounds_on_counts, sorts_of
 from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
+    ARROWS,
     Apply,
     Bind,
     Call,
@@ -29,10 +31,8 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-ARROWS = ("iff", "implies")
 # Each from the weakest to the strongest: a chain within one of them says its strongest relation.
 _COMPOSING = (("=", "<=", "<"), ("=", ">=", ">"), ARROWS)
-_UNNAMED = (r"\mathrm{const}", r"\mathrm{constant}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,7 +183,7 @@ def is_up_to_a_constant(claims: Sequence[Node], scope: Scope) -> bool:
     free = free_names(Call("and", (*claims,)))
     for node in walk(*claims, *bearing_on(claims, scope)):
         match node:
-            case Symbol(name) if name in _UNNAMED:
+            case _ if is_a_constant(node):
                 return True
             case Bind("int", variable, (), body):
                 is_density = any(isinstance(each, Apply) for each in walk(body))

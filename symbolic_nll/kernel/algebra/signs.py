@@ -34,7 +34,7 @@ from symbolic_nll.terms.work import spend
 
 MAX_DEPTH = 7
 MAX_QUESTIONS = 150
-_GATHERED = ("sum", "trace", "E", "total")
+_GATHERED = ("sum", "trace", "E", "total", "int")
 
 
 class Contradiction(Exception):

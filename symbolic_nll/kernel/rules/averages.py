@@ -1,10 +1,10 @@
 """Comparisons of expectations and totals: at each point, by Gibbs' inequality, or by a classic."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, POSITIVE
-from symbolic_nll.kernel.algebra.normal import Normaliser
+from symbolic_nll.kernel.algebra.normal import Normaliser, is_bound
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
     Atom,
@@ -21,10 +21,11 @@ from symbolic_nll.terms import term as typed
 from symbolic_nll.terms.marginals import marginal_of
 from symbolic_nll.terms.primitives import at, own
 from symbolic_nll.terms.sequent import Sequent
-from symbolic_nll.terms.term import Bind, Call, Mul, Pow, Relation, Space, Term, call, walk
+from symbolic_nll.terms.term import Bind, Call, Mul, Pow, Relation, Term, call, subtract, walk
 
 MAX_CLASSICS = 6
-Opened = tuple[Poly, set[Space]]  # an integrand, and what it is added over
+Axis = tuple[Term, ...]  # a space, or the ends of a sum
+Opened = tuple[Poly, set[Axis]]  # an integrand, and what it is added over
 
 
 def pointwise(nf: Normaliser, difference: Poly, depth: int) -> Iterator[Poly]:
@@ -52,62 +53,76 @@ def is_a_divergence(nf: Normaliser, difference: Poly) -> bool:
 
     That is enough, since g >= 1 - exp(-g).
     """
-    opened = [_opened(nf, Poly({m: c})) for m, c in difference.terms.items()]
-    if not all(opened) or not (spaces := set[Space]().union(*(each[1] for each in opened if each))):
-        return False
-    parts = [each for each in opened if each]
-    scale = next(abs(c) for body, over in parts if over for c in body.terms.values())
-    for weight in dict.fromkeys(_weights(nf, parts, spaces)):
-        if not nf.facts.has(weight, POSITIVE):
-            continue
-        g = total(nf.divide(body, _added(nf, weight, spaces - over)) for body, over in parts)
-        bound = weight * (ONE - elementary.exp(nf, g * (-1 / scale)))
-        if nf.facts.has(_added(nf, bound, spaces), NONNEGATIVE) or nf.facts.has(g, NONNEGATIVE):
-            return True
+    with nf.scope():
+        parts = [_opened(nf, Poly({m: c})) for m, c in difference.terms.items()]
+        axes = set[Axis]().union(*(over for _, over in parts))
+        if not axes or any(len(body.terms) != 1 for body, _ in parts):
+            return False
+        scale = next(abs(c) for body, over in parts if over for c in body.terms.values())
+        for weight in dict.fromkeys(_weights(nf, parts, axes)):
+            if not nf.facts.has(weight, POSITIVE):
+                continue
+            g = total(nf.divide(body, _added(nf, weight, axes - over)) for body, over in parts)
+            bound = weight * (ONE - elementary.exp(nf, g * (-1 / scale)))
+            if nf.facts.has(_added(nf, bound, axes), NONNEGATIVE) or nf.facts.has(g, NONNEGATIVE):
+                return True
     return False
 
 
-def _point(space: Space) -> typed.Variable:
-    return own(f"s_{space!r}")
+def _point(axis: Axis) -> typed.Variable:
+    return own(f"s_{axis!r}", typed.INTEGER if axis[1:] else typed.REAL)
 
 
-def _opened(nf: Normaliser, term: Poly) -> Opened | None:
-    over: set[Space] = set()
+def _axis(nf: Normaliser, atom: Atom) -> Axis:
+    """Empty unless it is a total of numbers, or a sum that has a term and a fixed range."""
+    ends = atom.args[1:-1]
+    if atom.kind == "total":
+        return ends if atom.args[-1].sort == typed.REAL else ()
+    is_fixed = atom.kind == "sum" and all(isinstance(e, Poly) and not is_bound(e) for e in ends)
+    return (
+        (*map(written, ends),) if is_fixed and nf.facts.has(ends[1] - ends[0], NONNEGATIVE) else ()
+    )
+
+
+def _opened(nf: Normaliser, term: Poly) -> Opened:
+    over: set[Axis] = set()
     while len(term.terms) == 1:
         (m,) = term.terms
-        atom = next(
-            (a for a, k in m if a.kind == "total" and k == 1 and a.args[1] not in over), None
-        )
+        inner = ((atom, _axis(nf, atom)) for atom, power in m if power == 1)
+        atom, axis = next(((a, axis) for a, axis in inner if axis and axis not in over), (None, ()))
         if atom is None:
-            return term, over
-        body, space, name = atom.args
-        if name.sort != typed.REAL:
-            return None
-        over.add(space)
-        term *= atom.poly**-1 * nf.put(body, name, nf.value(_point(space)))
-    return None
+            break
+        over.add(axis)
+        for low, high in pairwise((axis[0], _point(axis), axis[-1])) if axis[1:] else ():
+            nf.facts.learn(nf.quietly(subtract(high, low)), NONNEGATIVE)
+        term *= atom.poly**-1 * nf.put(atom.args[0], atom.args[-1], nf.value(_point(axis)))
+    return term, over
 
 
-def _added(nf: Normaliser, body: Poly, spaces: set[Space]) -> Poly:
+def _added(nf: Normaliser, body: Poly, axes: set[Axis]) -> Poly:
     term = written(body)
-    for space in sorted(spaces, key=repr):
-        term = Bind("total", _point(space), (space,), term)
+    for axis in sorted(axes, key=repr):
+        term = Bind("sum" if axis[1:] else "total", _point(axis), axis, term)
     return nf.quietly(term)
 
 
-def _weights(nf: Normaliser, parts: list[Opened], spaces: set[Space]) -> Iterator[Poly]:
-    """The densities in a term that runs over every space, or else the joint of all terms."""
+def _weights(nf: Normaliser, parts: list[Opened], axes: set[Axis]) -> Iterator[Poly]:
+    """What stands beside a logarithm in a term that runs over all, or the joint of all terms."""
     laws: dict[object, list[Atom]] = {}
+    points = {*map(_point, axes)}
     for body, over in parts:
         (m,) = body.terms
         densities = tuple(pair for pair in m if marginal_of(term_of(pair[0])))
-        if over == spaces:
+        if over == axes and densities:
             yield monomial(densities)
+        elif over == axes and any(atom.kind == "log" for atom, _ in m):
+            yield monomial(tuple(p for p in m if p[0].kind != "log" and p[0].free & points))
         for atom, _ in densities if over else ():
-            laws.setdefault(term_of(atom).variable.spelling.function, []).append(atom)  # type: ignore[attr-defined]
+            laws.setdefault(atom.args[0].spelling.function, []).append(atom)
+    spaces = {axis[0] for axis in axes}
     for whole in filter(None, map(joined, laws.values())):
         if spaces <= whole.values.keys():
-            fixed = whole.on({*whole.values} - spaces)
+            fixed = whole.on({space for space in whole.values if space not in spaces})
             yield nf.quietly(typed.Div(whole.term(), fixed.term()))
 
 

@@ -12,7 +12,7 @@ from symbolic_nll.kernel.rules import elementary, matrices
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.tree import MIRRORED
 from symbolic_nll.terms import primitives
-from symbolic_nll.terms.term import Call, Relation, Term, call, conjuncts
+from symbolic_nll.terms.term import Call, Number, Relation, Term, call, conjuncts
 from symbolic_nll.terms.work import Undecidable, Undefined
 
 
@@ -114,6 +114,8 @@ def _smooth(nf: Normaliser, x: Term) -> Poly:
 
 def truth(nf: Normaliser, condition: Term) -> Poly:
     match condition:
+        case Relation("=", Call("indicator", (inner,)), Number(0)):
+            return ONE - truth(nf, inner)
         case Relation(op, Call("max" | "min" as name, members), right) if op in MIRRORED:
             word = "and" if (name == "max") == (op[0] == "<") else "or"
             return truth(nf, Call(word, tuple(Relation(op, each, right) for each in members)))

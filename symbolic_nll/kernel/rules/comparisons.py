@@ -157,12 +157,16 @@ class Prover:
     def _of_averages(
         self, nf: Normaliser, difference: Poly, op: str, side: int | None, case: tuple[Term, ...]
     ) -> str:
-        if self.depth >= MAX_DEPTH or not any(
-            atom.kind in ("E", "total") for atom in difference.deep_atoms()
+        kinds = {atom.kind for atom in difference.deep_atoms()}
+        if (
+            side
+            and "=" in op
+            and "log" in kinds
+            and averages.is_a_divergence(nf, difference * side)
         ):
-            return ""
-        if side and "=" in op and averages.is_a_divergence(nf, difference * side):
             return "it follows from Gibbs' inequality"
+        if self.depth >= MAX_DEPTH or kinds.isdisjoint(("E", "total")):
+            return ""
         for body in averages.pointwise(nf, difference, self.depth):
             if self.lemma(Relation(op, written(body), typed.ZERO), case, ours=True):
                 return "it holds at every point of what is averaged"

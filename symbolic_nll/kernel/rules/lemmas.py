@@ -102,11 +102,15 @@ def refine(nf: Normaliser, atom: Atom) -> None:
             facts.state(atom, NONPOSITIVE, ONE)
         case "sum", (body, low, Poly() as high, index) if facts.has(high - low, NONNEGATIVE):
             above(*_terms(nf, atom))
-            if root := _square_root(body):
-                above(nf.sum_of(root, index, low, high) ** 2 * nf.invert(high - low + 1))
+            squares = (monomial(((a, k // 2),)) for a, k in next(iter(body.terms)) if k == 2)
+            for root in dict.fromkeys(filter(None, (_square_root(body), *squares))):
+                weight = body * root**-2  # by the Cauchy-Schwarz inequality
+                if _signs_within(nf, weight, atom) == POSITIVE:
+                    mass = nf.sum_of(weight, index, low, high)
+                    above(nf.sum_of(weight * root, index, low, high) ** 2 * nf.invert(mass))
         case "E", (body, *law, name):
-            if root := _square_root(body):
-                above(nf.quietly(Bind("E", name, (*map(written, law),), written(root))) ** 2)
+            if half := _square_root(body):
+                above(nf.quietly(Bind("E", name, (*map(written, law),), written(half))) ** 2)
             for bound in jensen.bounds(nf, atom):
                 facts.bound(atom, bound)
         case "apply", _ if (density := marginal_of(term_of(atom))) and not density.orders:
@@ -133,19 +137,25 @@ def _square_root(body: Poly) -> Poly | None:
 
 
 def _of_sum(nf: Normaliser, atom: Atom) -> int:
-    body, low, high, index = atom.args
+    body, low, high, _ = atom.args
     discrete = atom.kind == "sum"
     length = high - low + int(discrete)
     if not (discrete or nf.facts.has(length, NONNEGATIVE)):
         return ANY
-    try:
-        with nf.ranging(low, high, index.sort) as variable:
-            mask = nf.facts.signs(nf.put(body, index, variable.poly))
-    except (Undefined, Contradiction):
-        return ANY
+    mask = _signs_within(nf, body, atom)
     if mask & NONZERO == NONZERO:
         return ANY
     return mask if nf.facts.has(length, POSITIVE) else mask | NULL
+
+
+def _signs_within(nf: Normaliser, poly: Poly, atom: Atom) -> int:
+    """Over the range of this sum or integral."""
+    _, low, high, index = atom.args
+    try:
+        with nf.ranging(low, high, index.sort) as variable:
+            return nf.facts.signs(nf.put(poly, index, variable.poly))
+    except (Undefined, Contradiction):
+        return ANY
 
 
 def _terms(nf: Normaliser, atom: Atom) -> list[Poly]:
@@ -195,12 +205,12 @@ def comparisons(nf: Normaliser, poly: Poly) -> Iterator[int]:
             yield of_product(
                 mask, facts.signs(elementary.log(nf, first) - elementary.log(nf, second))
             )
-    yield _cauchy_schwarz(poly)
+    yield _cauchy_schwarz(nf, poly)
     if quotient := as_logarithm(nf, poly):
         yield facts.signs(quotient - 1)
 
 
-def _cauchy_schwarz(poly: Poly) -> int:
+def _cauchy_schwarz(nf: Normaliser, poly: Poly) -> int:
     """The signs of c (<a, a> <b, b> - <a, b>**2), for sums, expectations or vectors."""
     match sorted(poly.terms.items(), key=lambda term: len(term[0])):
         case [(((cross, 2),), c), (((first, 1), (second, 1)), d)] if c == -d:
@@ -218,13 +228,23 @@ def _cauchy_schwarz(poly: Poly) -> int:
                     and len({*words[0]}) == 1
                 )
             else:
-                fits = (
-                    cross.kind in ("sum", "E")
-                    and bool(_square_root(a) and _square_root(b))
-                    and a * b == ab * ab
-                )
+                is_a_mean = cross.kind in ("sum", "E", "total") and a * b == ab * ab
+                fits = is_a_mean and all(_has_no_negative_term(nf, x) for x in (first, second))
             return (NONNEGATIVE if d > 0 else NONPOSITIVE) if fits else ANY
     return ANY
+
+
+def _has_no_negative_term(nf: Normaliser, atom: Atom) -> bool:
+    body, *domain, name = atom.args
+    if atom.kind == "sum":
+        is_finite = isinstance(domain[1], Poly)
+        return bool(
+            _square_root(body) or (is_finite and not _signs_within(nf, body, atom) & NEGATIVE)
+        )
+    return (
+        not signs_of_mean(nf, body, name, domain[0] if atom.kind == "total" else (*domain,))
+        & NEGATIVE
+    )
 
 
 def _has_roots(poly: Poly) -> bool:

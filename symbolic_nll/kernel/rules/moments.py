@@ -26,10 +26,12 @@ from symbolic_nll.kernel.rules.independence import are_apart, are_mutual, twins
 from symbolic_nll.kernel.rules.instances import applies, instances
 from symbolic_nll.terms.term import (
     ANY,
+    INFINITY,
     Bind,
     Call,
     Div,
     Mul,
+    Neg,
     Term,
     Variable,
     call,
@@ -53,7 +55,7 @@ def expectation(nf: Normaliser, term: Bind) -> Poly:
         groups = body.by(name).items()
         means = (c * _Mean(nf, m, outcome, law, given).value() if m else c for m, c in groups)
         result = total(means)
-    if len(result.terms) > 1:
+    if result.free and not (result.atom and result.atom.kind == "E"):
         nf.facts.about_sums.append(partial(inherit_sign, nf, result, body, name, law))
     return result
 
@@ -220,9 +222,12 @@ class _Mean:
                 density = substitute(mean.body, {mean.variable: x})
                 inner = Bind(mean.kind, x, mean.domain, Mul((function, density)))
                 closed = self.nf.quietly(self._of(inner, given))
+                is_arbitrary = any(name.sort.function for name in function.free)
                 if not any(map(is_unevaluated, closed.deep_atoms())):
                     return closed
-                if not any(name.sort.function for name in function.free):
+                if is_arbitrary and mean.domain == (Neg(INFINITY), INFINITY):
+                    return closed
+                if not is_arbitrary:
                     raise Undecidable(
                         "this expectation is not in the table of integrals, and may not exist"
                     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from symbolic_nll.kernel.algebra.masks import NEGATIVE, NONZERO, NULL, POSITIVE
+from symbolic_nll.kernel.algebra.masks import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from symbolic_nll.kernel.algebra.normal import Mode, Normaliser, is_bound
 from symbolic_nll.kernel.algebra.polynomial import ONE, ZERO, Atom, Poly
 from symbolic_nll.kernel.algebra.signs import Contradiction
@@ -63,6 +63,8 @@ def slope_between(nf: Normaliser, poly: Poly, x: Atom, point: Poly, side: int) -
             with nf.under(Mode.CHECK, {name: point}):
                 nf.value(node)
             with nf.ranging(low, high) as t, nf.under(Mode.CHECK, {name: t.poly}):
+                if nf.facts.has(low, NONNEGATIVE):
+                    nf.facts.learn(t.poly, POSITIVE, is_news=True)
                 slope = nf.value(call("provided", derivative(node, name), node))
                 return None if nf.conditions else nf.facts.signs(slope)
     except (Contradiction, Undefined):

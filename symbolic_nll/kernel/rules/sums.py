@@ -129,8 +129,26 @@ def _linear(nf: Normaliser, body: Poly, index: Atom, low: Poly, high: Poly) -> P
                 if ordered
                 else opaque(nf, "sum", monomial(m), index, low, high)
             )
-            for m, c in body.by(index.args[0]).items()
+            for m, c in _partial_fractions(body).by(index.args[0]).items()
         )
+
+
+def _partial_fractions(poly: Poly) -> Poly:
+    """With e/(1 + e) as 1 - 1/(1 + e) for an exponential e, so that logistic terms look alike."""
+    terms = []
+    for m, c in poly.terms.items():
+        term, powers = Poly({m: c}), dict(m)
+        below = (
+            (a, a.args[0] - 1) for a, k in m if a.kind == "base" and isinstance(k, int) and k < 0
+        )
+        for base, rest in below:
+            e = rest.atom
+            if e and e.kind == "exp" and powers.get(e, 0) >= 1:
+                lowered = times(m, ((e, -1),))
+                term = _partial_fractions(Poly({times(lowered, ((base, 1),)): c, lowered: -c}))
+                break
+        terms.append(term)
+    return total(terms)
 
 
 def _one(nf: Normaliser, m: Monomial, index: Atom, low: Poly, high: Poly) -> Poly:
