@@ -15,7 +15,9 @@ from symbolic_nll.syntax.tree import (
     MIRRORED,
     ONE,
     Apply,
+    Bind,
     Call,
+    Derivative,
     Node,
     Pow,
     Relation,
@@ -46,6 +48,12 @@ def _has_bold_operand(node: Node) -> bool:
         return is_bold(node.function.name) or any(map(_has_bold_operand, inner))
     if isinstance(node, Symbol):
         return is_bold(node.name)
+    if isinstance(node, Bind) and node.kind == "total":
+        return _has_bold_operand(node.body)
+    if isinstance(node, Derivative) and any(
+        isinstance(n, Apply) and node.variable in n.args for n in walk(node.body)
+    ):
+        return _has_bold_operand(node.body)  # it is taken along any one direction
     return any(map(_has_bold_operand, children(node)))
 
 

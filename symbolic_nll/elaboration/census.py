@@ -41,7 +41,7 @@ from symbolic_nll.syntax.tree import (
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.work import spend
 
-ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix", "diag", "hadamard"}
+ON_ARRAYS = {"transpose", "norm", "inner", "trace", "det", "inverse", "matrix", "diag", "odot"}
 ARRAY_WORDS = {"vector", "matrix", "random vector", "square", "full row rank", *MATRIX_PROPERTIES}
 _E_TRANSPOSED = Pow(EULER, Symbol("T"))
 _ARITHMETIC = {Add, Mul, Number, Div, Neg, Pow}

@@ -19,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     Mul,
     Neg,
     Node,
+    Number,
     Pow,
     Relation,
     Symbol,
@@ -59,6 +60,16 @@ _TABLE = (
         r"b s \beta \theta",
     ),
     Distribution("Bet Beta", 2, "a > 0, b > 0", "(0, 1)", "x**(a - 1)*(1 - x)**(b - 1)/beta(a, b)"),
+    Distribution(
+        "InvGamma InverseGamma IG", 2, "a > 0, b > 0", "(0, oo)",
+        "b**a*x**(-a - 1)*exp(-b/x)/gamma(a)"
+    ),
+    Distribution("ChiSquared", 1, "a > 0", "(0, oo)", "(x/2)**(a/2 - 1)*exp(-x/2)/(2*gamma(a/2))"),
+    Distribution(
+        "LogNormal Lognormal LN", 2, "b > 0", "(0, oo)",
+        "exp(-(log(x) - a)**2/(2*b))/(x*sqrt(2*pi*b))", r"s \sigma", "x**2",
+    ),
+    Distribution("Geom Geo Geometric", 1, "0 < a < 1", "{1, ...}", "a*(1 - a)**(x - 1)"),
     Distribution("U Unif Uniform", 2, "b > a", "[a, b]", "1/(b - a)"),
     Distribution("Bern Ber Bernoulli", 1, "0 <= a <= 1", "{0, 1}", "a*x + (1 - a)*(1 - x)"),
     Distribution("Poiss Pois Poi Po Poisson", 1, "a > 0", "{0, ...}", "a**x*exp(-a)/factorial(x)"),
@@ -122,6 +133,11 @@ class Law:
 
 
 def law(written: Node) -> Law | None:
+    match written:
+        case Pow(Symbol("\\chi", (count,)), Number(2)) | Mul(
+            (Pow(Symbol("\\chi"), Number(2)), count)
+        ):
+            return Law(_BY_NAME["ChiSquared", 1], (count,))
     if not isinstance(written, Apply) or written.function.sub or INFINITY in written.args:
         return None
     word = letter_of(written.function.name)
@@ -159,6 +175,8 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
     for node in draft.nodes():
         if isinstance(node, Apply) and (found := law(node) or of_density(node)):
             *others, last = node.args
+            if "Geometric" in found.row.names:
+                margin.unknown("texts differ on whether a geometric count starts at 0 or at 1")
             if last in scales and found.row.other_use:
                 rate = substitute(formula(found.row.from_scale), bindings("x", [last]))
                 renamed[node] = replace(node, args=(*others, rate))

@@ -33,6 +33,7 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms.work import Undecidable
 
+MAX_DISJOINT = 4  # events that are intersected at once
 _COMPLEMENTS = (Symbol("c"), Symbol("C"))
 _EVERYTHING = (Symbol(r"\Omega"), Symbol("S"))
 
@@ -53,7 +54,9 @@ class Events:
         self.named = dict.fromkeys(declared(facts, "event", "disjoint"))
         self.laws = distributions.stated(facts)
         self.variables = {*declared(facts, "random"), *self.laws}
-        compared = (n for n in nodes if isinstance(n, Relation) and n.op != "is" and n.op != "perp")
+        compared = (
+            n for n in nodes if isinstance(n, Relation) and n.op not in ("is", "perp", "subseteq")
+        )
         self.variables |= {side for each in compared for side in each.children}
         self.variables -= self.named.keys()
         self.uses = [node for node in nodes if isinstance(node, Apply) and is_chance(node)]
@@ -79,8 +82,12 @@ class Events:
                 return False
         if any(not isinstance(arg, Symbol) or arg in self.named for arg in args):
             return True
-        is_conditional = any(isinstance(n, Relation) and n.op == "perp" for n in nodes)
+        is_conditional = any(
+            getattr(n, "name", "") == "given" for f in self.facts for n in f.body.children
+        )
         is_marked = any(u.separators or u.function != Symbol("P") for u in self.uses)
+        is_marked |= any(isinstance(n, Relation) and n.op == "subseteq" for n in nodes)
+        is_marked |= any(isinstance(n, Symbol) and letter_of(n.name) == "1" for n in nodes)
         return is_marked and not is_conditional
 
     def _is_event(self, node: Node) -> bool:
@@ -111,6 +118,8 @@ class Events:
         match node:
             case Call("E", (Call("given", (body, *given)),)):
                 return self._given(call("E", body), given, is_written=True)
+            case Symbol(name, (named,)) if letter_of(name) in "1I" and named in self._all_named():
+                return call("indicator", self._condition(named))
             case Call("indicator", (Symbol() | Call() as inner,)) if self._is_event(inner):
                 return call("indicator", self._condition(inner))
         return node
@@ -159,14 +168,28 @@ class Events:
                 return Relation("=", event, ONE)
         return rebuild(event, self.rewritten)
 
+    def takes(self, fact: Statement) -> bool:
+        """Whether it is a hypothesis about events, which `hypotheses` states in its own way."""
+        return bool(declared([fact], "event")) or bool(self._equations(fact.body))
+
+    def _equations(self, fact: Node) -> list[Node]:
+        def chance(*events: Node) -> Node:
+            return call("E", call("indicator", self._condition(Call("cap", events))))
+
+        match fact:
+            case Relation("is", Call("tuple", (_, _, *_) as members), Symbol("disjoint")):
+                groups = (g for k in range(2, MAX_DISJOINT + 1) for g in combinations(members, k))
+                return [Relation("=", chance(*group), ZERO) for group in groups]
+            case Relation("subseteq", a, b) if self._is_event(a) and self._is_event(b):
+                return [Relation("=", chance(a), chance(a, b))]
+            case Relation("perp", a, Call("given", (b, *c))) if {a, b, *c} <= self._all_named():
+                sides = (chance(a, b, *c), chance(*c)), (chance(a, *c), chance(b, *c))
+                return [Relation("=", *map(Mul, sides))]
+        return []
+
     def hypotheses(self) -> Iterator[Statement]:
-        """What goes without saying of the events that were named, and what `disjoint` says."""
         for fact in self.facts:
-            match fact.body:
-                case Relation("is", Call("tuple", (_, _, *_) as members), Symbol("disjoint")):
-                    for pair in combinations(members, 2):
-                        both = call("indicator", self._condition(Call("cap", pair)))
-                        yield fact._replace(body=Relation("=", call("E", both), ZERO))
+            yield from (fact._replace(body=each) for each in self._equations(fact.body))
         for event in self.named:
             letters = tuple(s for s in walk(*event.children) if is_plain(s))
             yield Statement(Relation("is", event, Symbol("random")), letters)

@@ -74,7 +74,7 @@ def _by_transform(link: Relation, statements: list[Statement]) -> Node:
     if (law := distributions.law(link.right)) is None:
         raise Undecidable(f"{plain(link.right)} is not among the known distributions")
     taken = free_names(link).union(*(free_names(each.written()) for each in statements))
-    t, x = fresh("t", taken), fresh("x", taken)
+    t, x = (fresh(rf"\mathsf{{{letter}}}", taken) for letter in "tx")
     subject, *given = (
         link.left.children if distributions.subject_of(link) != link.left else [link.left]
     )
@@ -94,6 +94,7 @@ def _by_transform(link: Relation, statements: list[Statement]) -> Node:
 def _comparison(link: Relation, statements: Sequence[Statement], margin: Margin) -> Node:
     if isinstance(link.left, Derivative) and link.left == link.right:
         raise Undecidable("d and ∂ are read alike, so this compares a derivative with itself")
+    link = Relation(link.op, *map(_with_the_simplex, link.children))
     if any(map(is_a_constant, walk(link))):
         link = _up_to_a_constant(link)
     for node in [n for n in walk(link) if isinstance(n, Bind) and n.kind == "int" and not n.domain]:
@@ -105,6 +106,15 @@ def _comparison(link: Relation, statements: Sequence[Statement], margin: Margin)
         variables = declared(statements, "variable") or [_variable_of_proportion(link, margin)]
         return Relation("propto", link.left, call("given", link.right, *variables))
     return link
+
+
+def _with_the_simplex(side: Node) -> Node:
+    """An optimum over θ ∈ Δ, as one over the positive entries that add up to 1."""
+    match side:
+        case Bind(kind, Symbol() as x, (Relation("in", _, Pow(where, _) | where),), body):
+            if kind in OPTIMA and isinstance(where, Symbol) and where.name == r"\Delta":
+                return Bind(kind, x, (Relation("is", x, Symbol("stochastic")),), body)
+    return side
 
 
 def is_a_constant(node: Node) -> bool:

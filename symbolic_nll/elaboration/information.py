@@ -5,19 +5,24 @@ from dataclasses import replace
 
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
+from symbolic_nll.elaboration.events import is_chance
 from symbolic_nll.elaboration.spelling import is_capital, operands, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.grammar.symbols import BLANK
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     MOMENTS,
+    Add,
     Apply,
     Call,
     Derivative,
+    Div,
     Mul,
     Neg,
     Node,
+    Pow,
     Relation,
     Symbol,
     call,
@@ -25,6 +30,7 @@ from symbolic_nll.syntax.tree import (
     fresh,
     is_moment,
     is_plain,
+    multiply,
     parts,
     rebuild,
     substitute,
@@ -89,6 +95,9 @@ class Information:
                 return Neg(self._mean(call("log", second), first))
             case "H", "", marks, args if self._are_variables(args, marks) and ";" not in marks:
                 return self._entropy(node)
+            case "h", "", marks, args if ";" not in marks and self._stand_alone(args):
+                self.margin.guess(Relation("=", node, replace(node, function=Symbol("H"))))
+                return self._entropy(node, is_discrete=False)
             case "I", "", marks, args if marks and self._are_variables(args, marks):
                 marks = marks if ";" in marks else marks.replace(",", ";", 1)
                 before = replace(node, separators=marks.replace(";", ","))
@@ -119,22 +128,50 @@ class Information:
                 self.margin.guess(saying(name, "random"))
         return True
 
-    def _entropy(self, node: Apply) -> Node:
+    def _stand_alone(self, names: Sequence[Node]) -> bool:
+        """h(X) is a differential entropy if nothing random is averaged, or stands beside it."""
+        outside = (n for n in self.nodes if isinstance(n, Add | Mul | Div | Pow) or is_moment(n))
+        return self.random >= {*names} and all(
+            not is_moment(node) and self.random.isdisjoint(node.children) for node in outside
+        )
+
+    def _entropy(self, node: Apply, *, is_discrete: bool = True) -> Node:
         these, given = sides_of(node)
         if any(name in self.laws and distributions.law(self.laws[name]) for name in node.args):
-            if node.args[1:]:
-                raise Undecidable(f"there is no rule for {plain(node)} under named laws")
-            density, _ = self._pair(*[self.laws[these[0]]] * 2)
-            return Neg(self._mean(call("log", density), density))
+            joint, known = (self._named_density({*names}) for names in (node.args, given))
+            return call("E", subtract(call("log", known), call("log", joint)))
         if any(isinstance(name, Relation) for name in these):
             raise Undecidable(f"cannot tell what {plain(node)} means")
         averaged = [name for name in node.args if isinstance(name, Symbol)]
         head = self._law_of(averaged)
-        for name in averaged:
+        for name in averaged if is_discrete else ():
             self.margin.custom(saying(name, "discrete"))
         fixed = [name for name in given if name not in averaged]
         density, weight = _of(these, given, head), _of(averaged, fixed, head)
         return Neg(self._mean(call("log", density), weight))
+
+    def _named_density(self, names: set[Node]) -> Node:
+        """Of a variable with a named law, or of one whose law is given it, or of both."""
+        laws = (f.body for f in self.facts if isinstance(f.body, Relation) and f.body.op == "sim")
+        parents = {distributions.subject_of(r): {*operands(r)} & self.random for r in laws}
+        factors = [
+            self._at(self.laws.get(x, x), (x,)) for x in sorted(names, key=repr) if x in parents
+        ]
+        needed = set[Node]().union(*(parents.get(name, ()) for name in names))
+        if (
+            names <= parents.keys()
+            and len(needed) <= 2
+            and (len(names) < 2 or needed in parents.values())
+        ):
+            if needed == names:
+                return multiply(factors)
+            (parent,) = needed - names
+            if parents.get(parent) == {parent}:
+                t = fresh(r"\mathsf{t}", self.taken)
+                return call(
+                    "E", substitute(factors[0], {parent: t}), Relation("sim", t, self.laws[parent])
+                )
+        raise Undecidable("there is no rule for the joint density of these variables")
 
     def _law_of(self, names: Sequence[Symbol]) -> Symbol:
         """The p of p(x) is by custom the density of X."""
@@ -156,7 +193,7 @@ class Information:
 
     def _pair(self, first: Node, second: Node) -> tuple[Node, Node]:
         """Two distributions, as their densities at the same variables."""
-        written = (drawn_by(each) for each in (first, second) if is_density(each))
+        written = (drawn_by(d) for d in (first, second) if is_density(d) and BLANK not in d.args)
         used = (drawn_by(use) for each in (first, second) if (use := self._only_use(each)))
         variables = next(written, None) or next(used, None) or self._usual_variables(())
         return self._at(first, variables), self._at(second, variables)
@@ -168,17 +205,21 @@ class Information:
         names = {*(arg for node in applied for arg in node.args if isinstance(arg, Symbol))}
         if len(names) == 1:
             return (*names,)
-        return () if bodies else (fresh("x", self.taken),)
+        return () if bodies else (fresh(r"\mathsf{x}", self.taken),)
 
     def _only_use(self, head: Node, variables: Sequence[Node] = ()) -> Apply | None:
-        uses = {d for d in self.densities if d.function == head and not d.derivatives}
+        uses = {
+            d
+            for d in self.densities
+            if d.function == head and not (d.derivatives or BLANK in d.args)
+        }
         uses = {d for d in uses if not variables or {*drawn_by(d)} == {*variables}}
         if len({(drawn_by(d), sides_of(d)[1]) for d in uses}) > 1:
             raise Undecidable(f"say which of the densities called {plain(head)} is meant")
         return next(iter(uses), None)
 
     def _at(self, law: Node, variables: Sequence[Node]) -> Node:
-        match law:
+        match law := _filled(law, variables) if isinstance(law, Apply) else law:
             case Mul(factors) if all(map(is_density, factors)):
                 drawn = [name for factor in factors for name in drawn_by(factor)]
                 if sorted(drawn, key=repr) == sorted(variables, key=repr):
@@ -216,6 +257,7 @@ class Information:
         if not self._is_head(head) or head in operands(Call("tuple", values)):
             return moment
         use = source if isinstance(source, Apply) else self._only_use(head, variables)
+        use = use and _filled(use, variables)
         variables = variables or (drawn_by(use) if use else self._usual_variables(values))
         if not variables or not all(isinstance(each, Symbol) for each in variables):
             return moment
@@ -231,6 +273,26 @@ class Information:
                     self.margin.guess(saying(name, "constant"))
         return call(moment.name, *values, self._at(use or head, variables))
 
+    def _under_the_chances(self, moment: Call) -> Node | None:
+        """E[X | Y = y] beside P(X = x), as a mean under that P."""
+        chances = [d for d in self.densities if is_chance(d)]
+        subjects = {a.left for d in chances for a in d.args if isinstance(a, Relation)} - {
+            *self.laws
+        }
+        *values, last = moment.args
+        value, *given = last.args if isinstance(last, Call) and last.name == "given" else (last,)
+        inside = [
+            n for n in dict.fromkeys(operands(Call("tuple", (*values, value)))) if is_plain(n)
+        ]
+        names = [name for name in inside if name in subjects or name in self.random - {*self.laws}]
+        if not (subjects and names) or not all(getattr(each, "op", "") == "=" for each in given):
+            return None
+        for name in (n for n in inside if n not in (*names, *declared(self.facts, "constant"))):
+            if name in self.random:
+                return None
+            self.margin.guess(saying(name, "constant"))
+        return call(moment.name, *values, value, _of(names, given, chances[0].function))
+
     def _moves(self, law: Node, moment: Node) -> bool:
         """Whether the moment is differentiated by a parameter of this named law."""
         slopes = (n for n in self.nodes if isinstance(n, Derivative) and moment in walk(n.body))
@@ -240,6 +302,8 @@ class Information:
 
     def _under_its_own_law(self, moment: Call) -> Node:
         """E[f(X)], where X ~ p and nothing else in it is said to be random."""
+        if (found := self._under_the_chances(moment)) is not None:
+            return found
         names = {*operands(moment)} & self.random
         law = self.laws.get(name := next(iter(names)), name) if len(names) == 1 else moment
         head = law.function if isinstance(law, Apply) else law
@@ -255,7 +319,7 @@ class Information:
                 *declared(self.facts, "constant"),
             ):
                 self.margin.guess(saying(other, "constant"))
-        own = fresh("t", self.taken) if distributions.law(law) else name
+        own = fresh(r"\mathsf{t}", self.taken) if distributions.law(law) else name
         values = (substitute(arg, {name: own}) for arg in moment.args)
         return call(moment.name, *values, self._at(law, (own,)))
 
@@ -263,6 +327,12 @@ class Information:
 def _of(these: Sequence[Node], given: Sequence[Node], head: Symbol = _OF_ALL) -> Apply:
     marks = "," * len(these[1:]) + "|" * bool(given) + "," * len(given[1:])
     return Apply(head, (*these, *given), marks)
+
+
+def _filled(density: Apply, variables: Sequence[Node]) -> Apply:
+    """p(· | x) as p(y | x)."""
+    is_blank = density.args[0] == BLANK and len(variables) == 1
+    return replace(density, args=(*variables, *density.args[1:])) if is_blank else density
 
 
 def _is_pattern(name: Apply, facts: Sequence[Statement]) -> bool:

@@ -15,13 +15,16 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     INFINITY,
+    ONE,
     ZERO,
+    Add,
     Apply,
     Bind,
     Call,
     Div,
     Neg,
     Node,
+    Number,
     Relation,
     Symbol,
     call,
@@ -31,6 +34,7 @@ from symbolic_nll.syntax.tree import (
     parts,
     rebuild,
     substitute,
+    subtract,
     walk,
 )
 from symbolic_nll.terms import term as typed
@@ -79,6 +83,8 @@ class Joints:
         self.uses = self._with_parameters(self.uses)
         self.marginals: dict[str, Marginal] = {}  # with no values, by the name of each
         self.spaces: dict[str, typed.Space] = {}
+        self._keys: dict[str, int] = {}
+        self.ranges = self._ranges()
         self._note_doubts(defined)
 
     def _key(self, argument: Node, beside: Sequence[Node] = ()) -> str:
@@ -90,6 +96,20 @@ class Joints:
         is_dummy = bare not in beside and any(each.variable == name for each in self.binders)
         key = latex(bare if is_dummy else name)
         return key.lower() if key.lower() in self.small else key
+
+    def _ranges(self) -> dict[str, tuple[Node, ...]]:
+        """The ends of each variable that is said to take the whole values between them."""
+        found = {}
+        for body, variables, guard in self.draft.facts:
+            match body:
+                case Relation(
+                    "in",
+                    subject,
+                    Call("integers", ends) | Call("set", (Number(0), Number(1)) as ends),
+                ):
+                    if not (variables or guard or INFINITY in ends):
+                        found[self._key(subject)] = ends
+        return found
 
     def _use(self, node: Apply) -> _Use | None:
         marks = node.separators
@@ -165,7 +185,10 @@ class Joints:
             ):
                 unknown(f"{plain(Symbol(law))} may be one function at two points")
         subjects = {a.left for n in self.uses for a in n.args if isinstance(a, Relation)}
-        subjects |= {Symbol(key.upper()) for key in keys} - {*walk(self.draft.goal)}
+        subjects |= {Symbol(key.upper()) for key in keys}
+        subjects |= {b.variable for b in self.binders if self._keys_of(b)} - {
+            *operands(self.draft.goal)
+        }
         for body, _, _ in self.draft.facts:
             match body:
                 case Relation("=" | "<=", density, value) if density in self.uses and value == ZERO:
@@ -173,13 +196,20 @@ class Joints:
                         f"densities are taken to be positive, unlike {plain(density)}"
                     )
                 case Relation(op, left, _) if op not in ("is", "perp", "sim") and left in subjects:
+                    if self.ranges.get(self._key(left)) == (ZERO, ONE):
+                        continue
                     unknown(f"{plain(body)} is not used of the density")
 
     def rewritten(self) -> Draft:
         self._note_positivity()
         used = [fact for fact in self.apart if self._statements(fact)]
         rest = Draft(self.draft.goal, [f for f in self.draft.facts if f not in used])
-        return rest.changed(self._rewritten)
+        rest = rest.changed(self._rewritten)
+        for key, (low, high) in self.ranges.items():
+            if key in self._keys:
+                size = Bind("total", Symbol("x"), (self._name_of(key),), ONE)
+                rest.facts.append(Statement(Relation("=", size, Add((high, Neg(low), ONE)))))
+        return rest
 
     def _note_positivity(self) -> None:
         """It does no harm, unless a bound is strict or one density is divided by another's."""
@@ -209,8 +239,7 @@ class Joints:
         body, old = self._rewritten(node.body), node.variable
         assert isinstance(old, Symbol)
         new = old if is_plain(old) else fresh(old.name, free_names(body) | {old.name})
-        self._space(key)
-        return Bind("total", new, (Symbol(f"#s{key}"),), substitute(body, {old: new}))
+        return Bind("total", new, (self._name_of(key),), substitute(body, {old: new}))
 
     def _keys_of(self, total: Bind) -> set[str]:
         inside = (self.uses[node] for node in walk(total.body) if node in self.uses)
@@ -250,18 +279,32 @@ class Joints:
         self.margin.unknown(f"{plain(x)} may run over all of its values")
         return ""
 
+    def _name_of(self, key: str) -> Symbol:
+        is_new = key not in self._keys
+        name = Symbol(f"#s{self._keys.setdefault(key, len(self._keys))}")
+        if is_new:
+            self._space(key)
+        return name
+
     def _space(self, key: str) -> typed.Space:
-        if (name := f"#s{key}") not in self.spaces:
+        if (name := self._name_of(key).name) not in self.spaces:
             own = (b for b in self.binders if key in (*self._keys_of(b), self._key(b.variable)))
             kinds = {binder.kind for binder in own}
             if kinds >= {"sum", "int"}:
                 raise Undecidable(f"{plain(Symbol(key))} is both summed and integrated over")
-            is_said = key in map(self._key, declared(self.draft.facts, "discrete"))
+            is_said = key in self.ranges or key in map(
+                self._key, declared(self.draft.facts, "discrete")
+            )
             self.spaces[name] = typed.Space(Symbol(key), is_said or "sum" in kinds)
         return self.spaces[name]
 
     def _marginal(self, use: _Use, values: dict[str, Node]) -> Node:
         """A function of its own, whose arguments are the parameters and then the values."""
+        for key, value in values.items():
+            if value == ZERO and self.ranges.get(key) == (ZERO, ONE):
+                others = {k: v for k, v in values.items() if k != key}
+                whole = self._marginal(use, others) if others else ONE
+                return subtract(whole, self._marginal(use, others | {key: ONE}))
         keys = sorted(values)
         blanks = dict.fromkeys(map(self._space, keys), typed.ZERO)
         shape = Marginal(use.law, (typed.ZERO,) * len(use.parameters), blanks)

@@ -49,7 +49,8 @@ from symbolic_nll.terms.work import Undecidable, spend
 _OUTCOME = Symbol(r"\omega")
 _BARE = (
     "diag",
-    "hadamard",
+    "odot",
+    "otimes",
     "member",
     "span",
     "neg",
@@ -269,6 +270,18 @@ class Lowering:
                 if not (matrix := self(x)).is_array and word != "variance":
                     raise Undecidable(f"{plain(x)} is no matrix; declare its shape")
                 return _is_variance(matrix) if word == "variance" else typed.call(word, matrix)
+            case Relation("is", x, Symbol("stochastic")) if (vector := self(x)).is_array:
+                k = typed.Variable(Symbol("k"), typed.INTEGER, "bound").twin(vector.free)
+                entry, ends = (
+                    typed.call("entry", vector, k, typed.ONE),
+                    (typed.ONE, typed.shape_of(vector)[0]),
+                )
+                positive = typed.Bind("all", k, ends, typed.Relation(">", entry, typed.ZERO))
+                return typed.call(
+                    "and",
+                    positive,
+                    typed.Relation("=", typed.Bind("sum", k, ends, entry), typed.ONE),
+                )
             case Relation("is", x, Symbol(word)) if word in MEANINGS:
                 return self(substitute(formula(MEANINGS[word]), bindings("x", [x])))
         raise Undecidable(f"cannot use {plain(node)} as a condition")

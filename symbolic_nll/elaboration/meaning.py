@@ -11,6 +11,7 @@ from symbolic_nll.elaboration import (
     densities,
     distributions,
     goals,
+    kronecker,
     letters,
     probability,
     ranges,
@@ -96,6 +97,9 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
             each for link in parts(goal, "and") for each in goals.prepared(link, facts, margin)
         ]
         draft = probability.spelled_out(Draft(Call("and", (*links,)), facts), margin)
+        draft = draft.changed(
+            kronecker.removed if any(map(kronecker.is_used, draft.nodes())) else None
+        )
         lower, draft, lowered = _lowered(draft, margin)
         sequents = [goals.goal_of(link, lower, lowered) for link in children(draft.goal)]
     sequents = (

@@ -7,6 +7,7 @@ from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
 from symbolic_nll.elaboration.events import Events, is_chance
 from symbolic_nll.elaboration.information import Information
+from symbolic_nll.elaboration.shorthands import written_out
 from symbolic_nll.elaboration.spans import Spans
 from symbolic_nll.elaboration.spelling import is_capital, varied_by
 from symbolic_nll.elaboration.statements import Draft, Statement, declared
@@ -36,24 +37,30 @@ _DISTRIBUTION = Symbol("distribution")
 def spelled_out(draft: Draft, margin: Margin) -> Draft:
     if not any(isinstance(node, Apply) or is_moment(node) for node in draft.nodes()):
         return draft
+    draft = draft.changed(written_out(draft))
     draft = draft.changed(distributions.with_rates(draft, margin))
     draft = draft.changed(Spans(draft.nodes()).split)
     draft = _with_named_variables(draft)
     events = Events(draft.nodes(), draft.facts, margin)
     draft = draft.changed(events.rewritten)
-    kept = (fact for fact in draft.facts if not declared([fact], "event", "disjoint"))
+    kept = (fact for fact in draft.facts if not events.takes(fact))
     draft = _of_one_model(Draft(draft.goal, [*kept, *events.hypotheses()]), margin)
     draft = draft.changed(_by_the_chain_rule(draft.facts))
     information = Information(draft.nodes(), draft.facts, margin)
     draft = draft.changed(information.rewritten)
     masses = {fact: head for fact in draft.facts if (head := _normalised(fact, draft.facts))}
-    chances = (n.function for n in draft.nodes() if isinstance(n, Apply) and is_chance(n))
-    heads = (*information.heads, *masses.values(), *(h for h in chances if h != Symbol("P")))
+    chances = (n.function for n in draft.nodes() if isinstance(n, Apply) and _is_surely_a_chance(n))
+    heads = (*information.heads, *masses.values(), *chances)
     letters = dict.fromkeys(Symbol(head.name) for head in heads)
     facts = [f for f in draft.facts if f not in masses and not declared([f], "distribution")]
     return Draft(
         draft.goal, [*facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in letters)]
     )
+
+
+def _is_surely_a_chance(node: Apply) -> bool:
+    has_events = any(isinstance(arg, Relation) for arg in node.args)
+    return is_chance(node) and (has_events or node.function != Symbol("P"))
 
 
 def _normalised(fact: Statement, facts: Sequence[Statement]) -> Symbol | None:

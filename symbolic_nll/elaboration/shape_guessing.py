@@ -91,7 +91,7 @@ class Guesser:
         match node:
             case Symbol() | Apply():
                 return family(node) in self.shapes
-            case Call("matrix" | "diag" | "hadamard" | "softmax"):
+            case Call("matrix" | "diag" | "odot" | "softmax"):
                 return True
             case Call(name, (inner,)) if name not in ("trace", "det", "norm", "abs", "indicator"):
                 return self._holds_array(inner)
@@ -132,7 +132,7 @@ class Guesser:
     def _from_use(self, node: Node) -> None:
         match node:
             case Call(name, (inner, *others)) if name in ON_ARRAYS - {"matrix"}:
-                for operand in (inner, *others) if name in ("inner", "hadamard") else (inner,):
+                for operand in (inner, *others) if name in ("inner", "odot") else (inner,):
                     if not self._holds_array(operand):
                         is_vector = name not in ("trace", "det", "inverse")
                         self._promote(operand, vector=is_vector, every_term=True)

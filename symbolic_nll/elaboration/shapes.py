@@ -406,7 +406,7 @@ class Shapes:
             case "member", (whole, Symbol() as written):
                 is_entry = self._typed(whole)[1]
                 return self._typed(call("entry", whole, *written.sub) if is_entry else written)
-            case "hadamard", _:
+            case "odot", _:
                 return self._entrywise(lambda *cells: Mul(cells), *args)
             case "softmax", (inner,) if self._typed(inner)[1]:
                 weights = call("exp", inner)

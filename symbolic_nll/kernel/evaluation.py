@@ -16,6 +16,7 @@ from symbolic_nll.terms.derivatives import derivative
 from symbolic_nll.terms.primitives import own, table
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.term import (
+    ANY,
     INTEGER,
     ONE,
     OUTCOME,
@@ -33,6 +34,7 @@ from symbolic_nll.terms.term import (
     Variable,
     infinite_sign,
     is_conditional,
+    replaced,
 )
 from symbolic_nll.terms.work import Undecidable, Undefined, spend
 
@@ -193,6 +195,11 @@ class Evaluator:
                 return self._filled(rows, columns, lambda *cell: self._cell(name, cell))
             case "unit", (index, size):
                 return self._filled(size, ONE, lambda i, *_: fmpq(i == self.whole(index) - 1))
+            case (("mean" | "covariance"), (inner,)):
+                x = replaced(inner, ANY, outcome := own("w", OUTCOME))
+                mean = self.value(Bind("E", outcome, (), x))
+                square = Bind("E", outcome, (), Call("matmul", (x, Call("transpose", (x,)))))
+                return mean if term.name == "mean" else self.value(square) - mean * mean.transpose()
             case "identity", (size,):
                 return identity(self._size(size))
             case "ones", (rows, columns):

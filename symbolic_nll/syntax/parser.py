@@ -30,7 +30,10 @@ _SYNONYMS = {
 }  # fmt: skip
 _WORD = rf"(?:{PROPERTIES})s?"
 _NAME = r"(?:[^\s,;=<>+*/-]|(?<=[a-z]) (?=[A-Za-z](?![A-Za-z])))+?"
-_FORMULA = r"(?:(?!\sand\s|\\(?:in|sim|[lg]eq?)\b)[^,;=<>])+?(?=(?:\s|\\text\{\s*)(?:is|has)\s)"
+_FORMULA = (
+    r"(?:(?!\sand\s|\\(?:in|sim|[lg]eq?)\b)(?:[^,;=<>]|(?<=\{\w)=))+?"
+    r"(?=(?:\s|\\text\{\s*)(?:is|has)\s)"
+)
 _SUBJECT = rf"(?:{_NAME}|{_FORMULA})"
 _IN_WORDS = re.compile(
     rf"(?:^\s*|[,;]\s*|\sand\s+)(?P<subject>{_SUBJECT}(?:(?:\s*,\s*|,?\s+and\s+){_NAME})*)"

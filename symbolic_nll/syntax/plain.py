@@ -26,7 +26,8 @@ from symbolic_nll.syntax.tree import (
 
 _SIGNS = {
     "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~",
-    "depends": "depends on", "approx": "≈", "iff": "⇔", "implies": "⇒", "hadamard": "⊙",
+    "depends": "depends on", "approx": "≈", "iff": "⇔", "implies": "⇒", "odot": "⊙",
+    "otimes": "⊗", "subseteq": "⊆",
     "cup": "∪", "cap": "∩", "setminus": "∖", "neg": "¬", "total": "∫",
     "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ",
 }  # fmt: skip
@@ -138,7 +139,7 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return f" {name} ".join(map(plain, args))
         case "given", (first_of, *rest):
             return f"{plain(first_of)} | {_listed(tuple(rest))}"
-        case (("cup" | "cap" | "setminus" | "hadamard"), _):
+        case (("cup" | "cap" | "setminus" | "odot" | "otimes"), _):
             return f" {_SIGNS[name]} ".join(_held(Level.POWER, each) for each in args)
         case "span", _:
             return ":".join(map(plain, args))

@@ -93,7 +93,7 @@ def level(node: Node) -> Level:
             return Level.RELATION
         case Call(name) if name in EVENTS:
             return Level.RELATION
-        case Call("hadamard"):
+        case Call("odot" | "otimes"):
             return Level.SUM
         case Add():
             return Level.SUM
@@ -299,8 +299,8 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
         case "dot", (*first, last):
             closed = (_through(_before_dot, each) for each in first)
             return r" \cdot ".join([*closed, _at_least(Level.PRODUCT, last)])
-        case "hadamard", _:
-            return r" \odot ".join(_at_least(Level.POWER, each) for each in args)
+        case (("odot" | "otimes"), _):
+            return rf" \{name} ".join(_at_least(Level.POWER, each) for each in args)
         case _ if name in EVENTS:
             return rf" \{name} ".join(_at_least(Level.SUM, each) for each in args)
         case "neg", (inner,):

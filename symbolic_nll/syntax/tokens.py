@@ -43,6 +43,7 @@ _MARKS = _table({
     "approx": r"\approx \simeq ≈", "propto": r"\propto ∝", "perp": r"\perp \bot \Perp ⊥ ⫫",
     "succ": r"\succ ≻", "succeq": r"\succeq ⪰", "to": r"\to \rightarrow -> →",
     "prec": r"\prec ≺", "preceq": r"\preceq ⪯", "odot": r"\odot ⊙",
+    "otimes": r"\otimes ⊗", "subseteq": r"\subseteq \subset ⊆ ⊂",
     "cup": r"\cup ∪", "cap": r"\cap ∩", "setminus": r"\setminus ∖", "neg": r"\neg \lnot ¬",
     "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
     "implies": r"\implies \Rightarrow \Longrightarrow ⇒ ⟹",

@@ -64,7 +64,7 @@ class Call(_Written):
 
     dot(a, b, ...)                a \\cdot b: a product, or the inner product of two vectors
     cases(v1, c1, ..., [other])   the first value whose condition holds
-    hadamard(a, b, ...)           the product entry by entry
+    odot(a, b), otimes(a, b)      the product entry by entry, and Kronecker's
     cup(...), cap(...), setminus(a, b), neg(a)    events
     span(a, b)                    `a:b`, in a subscript
     and(...), or(...)             conditions; a chain `a < b < c` is an `and`

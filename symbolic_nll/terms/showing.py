@@ -127,6 +127,8 @@ def _call(term: Call) -> tree.Node:
             )
         case "trace" if shape_of(term.args[0])[0] is ONE:
             return args[0]
+        case "mean" | "covariance":
+            return tree.Call("E" if name == "mean" else "Cov", args)
         case "row":
             return tree.Call("tuple", args)
         case "unit":

@@ -27,7 +27,7 @@ class Sort(NamedTuple):
 REAL, INTEGER, ARRAY, OUTCOME = Sort(), Sort("integer"), Sort("array"), Sort("outcome")
 _NOTHING: frozenset[Variable] = frozenset()
 _ARRAYS = {"array", "identity", "ones", "unit", "matmul", "scaled", "transpose", "inverse"}
-_ARRAYS |= {"matrix", "operator"}
+_ARRAYS |= {"matrix", "operator", "mean", "covariance"}
 
 
 class Term(Interned):
@@ -183,6 +183,7 @@ class Call(Term):
     array(name, rows, columns), identity(n), ones(rows, columns), unit(i, n), matrix(rows...),
     matmul(...), scaled(c, A), transpose(A), inverse(A)                arrays
     operator(x, rows, columns)    an array that is a sum, an expectation or a gradient
+    mean(X), covariance(X)        of a random vector, written at the outcome ANY
     given(X, x)            that X, written at the outcome ANY, has the value x
     trace(A), det(A), entry(A, i, j)                      the only ways from an array to a number
     """
@@ -262,6 +263,8 @@ def shape_of(array: Term) -> tuple[Term, Term]:
     match array:
         case Call("array" | "operator", (_, rows, columns)) | Call("ones", (rows, columns)):
             return rows, columns
+        case Call("covariance", (inner,)):
+            return shape_of(inner)[0], shape_of(inner)[0]
         case Call("identity", (size,)):
             return size, size
         case Call("unit", (_, size)):

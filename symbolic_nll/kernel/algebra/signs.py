@@ -235,6 +235,10 @@ class Facts:
             if (row := poly.coefficients(each)) and (each in self.bounds or len(row) > 2):
                 yield from self._eliminate(each, row)
                 break
+        for each in (a for a in poly.atoms() if a.kind == "E" and self._depth < 3 and not atom):
+            self._meet(each, 2)
+            if (row := poly.coefficients(each)) and each in self.bounds:
+                yield from self._eliminate(each, row)
         if atom is None:
             yield from self.nf.comparisons(poly)
 

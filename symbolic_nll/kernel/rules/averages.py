@@ -21,7 +21,19 @@ from symbolic_nll.terms import term as typed
 from symbolic_nll.terms.marginals import marginal_of
 from symbolic_nll.terms.primitives import at, own
 from symbolic_nll.terms.sequent import Sequent
-from symbolic_nll.terms.term import Bind, Call, Mul, Pow, Relation, Term, call, subtract, walk
+from symbolic_nll.terms.term import (
+    Bind,
+    Call,
+    Mul,
+    Pow,
+    Relation,
+    Term,
+    call,
+    is_conditional,
+    substitute,
+    subtract,
+    walk,
+)
 
 MAX_CLASSICS = 6
 Axis = tuple[Term, ...]  # a space, or the ends of a sum
@@ -138,6 +150,11 @@ def _about(mean: Bind) -> Iterator[Relation]:
     def of(body: Term) -> Term:
         return Bind("E", mean.variable, mean.domain, body)
 
+    for inner in filter(is_conditional, walk(mean.body)):
+        assert isinstance(inner, Bind)
+        gap = subtract(substitute(inner.body, {inner.variable: mean.variable}), inner)
+        if not gap.is_array and gap.free <= mean.body.free:
+            yield Relation(">=", of(Pow(gap, typed.TWO)), typed.ZERO)
     match mean.body:
         case Call("indicator", (Relation(op, left, right),)) if op in MIRRORED:
             if mean.variable in right.free:

@@ -5,6 +5,7 @@ from functools import reduce
 from symbolic_nll.kernel.algebra.masks import ANY, NONNEGATIVE, NULL, POSITIVE, of_product, of_sum
 from symbolic_nll.kernel.algebra.normal import Normaliser
 from symbolic_nll.kernel.algebra.polynomial import ONE
+from symbolic_nll.kernel.rules.diagonals import diagonal
 from symbolic_nll.kernel.rules.words import (
     Letter,
     Matrix,
@@ -46,6 +47,8 @@ def signs(nf: Normaliser, a: Matrix) -> int:
         for word, mask in _SIGNS.items():
             if _is_said(nf, each, word):
                 return of_product(nf.facts.signs(c), _strictly(nf, each, mask))
+    if (cells := diagonal(nf, a)) and cells.signs in _SIGNS.values():
+        return cells.signs
     masks = (of_product(nf.facts.signs(c), of_gram(nf, word)) for word, c in a.terms)
     mask = reduce(of_sum, masks, NULL)
     if mask == ANY and a.terms[1:] and not minus(multiply(nf, transpose(nf, a), a), a).terms:
@@ -66,6 +69,8 @@ def of_gram(nf: Normaliser, word: Word) -> int:
             return mask
     if len(word) == 1 and word[0].atom.kind == "inverse":
         return POSITIVE if not signs(nf, word[0].atom.args[0]) & ~NONNEGATIVE else ANY
+    if len(word) == 1 and (cells := diagonal(nf, of_word(word))):
+        return cells.signs
     if len(word) == 1 or turned(nf, word[:1]) != word[-1:]:
         return ANY
     mask = of_gram(nf, word[1:-1])

@@ -4,6 +4,7 @@ from symbolic_nll.kernel.algebra.masks import ANY, NONNEGATIVE, NONZERO, POSITIV
 from symbolic_nll.kernel.algebra.normal import Normaliser
 from symbolic_nll.kernel.algebra.polynomial import ONE, Poly, product, total
 from symbolic_nll.kernel.rules import definiteness, elementary
+from symbolic_nll.kernel.rules.diagonals import diagonal
 from symbolic_nll.kernel.rules.words import (
     Letter,
     Matrix,
@@ -34,6 +35,8 @@ def determinant(nf: Normaliser, a: Matrix) -> Poly:
         return trace(nf, a)
     if table := _table(nf, a):
         return _expanded(table)
+    if cells := diagonal(nf, a):
+        return nf.quietly(cells.determinant())
     if parts := _update(nf, a):
         change = trace(nf, multiply(nf, inverted(nf, parts[0]), parts[1]))
         return determinant(nf, parts[0]) * (ONE + change)

@@ -15,6 +15,7 @@ from symbolic_nll.kernel.rules.words import Matrix
 from symbolic_nll.terms import derivatives, gaussians, primitives
 from symbolic_nll.terms.primitives import own
 from symbolic_nll.terms.term import (
+    ANY,
     ARRAY,
     INTEGER,
     ONE,
@@ -29,7 +30,6 @@ from symbolic_nll.terms.term import (
     replaced,
     shape_of,
     substitute,
-    subtract,
     walk,
 )
 from symbolic_nll.terms.work import Undecidable
@@ -188,27 +188,12 @@ def _moment(nf: Normaliser, f: Poly, x: Term, mean: Term, variance: Term) -> Pol
 
 
 def stand_in(nf: Normaliser, body: Poly, variable: Atom) -> tuple[Bind, set[Atom]] | None:
-    """Up to the second degree, a vector may be taken for a Gaussian with its assumed moments."""
+    """Up to the second degree, a vector may be taken for a Gaussian with its own moments."""
     arrays = (a for a in body.deep_atoms() if a.kind == "array" and a.args[0].atom == variable)
-    atom = next(arrays, None)
-    if atom is None or atom.args[2] != UNIT or nf.memo.get("standing in") or not nf.word_rules:
+    if (atom := next(arrays, None)) is None or atom.args[2] != UNIT:
         return None
-    x, name, outcome = term_of(atom), own("x", ARRAY), term_of(variable).children[-1]
-    power = degree(nf.quietly(replaced(written(body), term_of(variable), name)), name)
-    assert isinstance(outcome, Variable)
-    nf.memo["standing in"] = True
-    try:
-        means = (x, call("matmul", x, call("transpose", x)))[:power] if power <= 2 else ()
-        known = [
-            matrices.quietly(nf, call("operator", Bind("E", outcome, (), t), *shape_of(t)))
-            for t in means
-        ]
-    finally:
-        nf.memo["standing in"] = False
-    if not known or any(a.kind == "operator" for each in known for a in each.atoms()):
+    name, member = own("x", ARRAY), term_of(variable)
+    if degree(nf.quietly(replaced(written(body), member, name)), name) > 2:
         return None
-    mean = known[0].written()
-    outer = call("matmul", mean, call("transpose", mean))
-    return Bind(
-        "normal", name, (mean, subtract(known[1].written() if known[1:] else outer, outer)), ONE
-    ), set()
+    x = replaced(term_of(atom), member.children[-1], ANY)
+    return Bind("normal", name, (call("mean", x), call("covariance", x)), ONE), set()

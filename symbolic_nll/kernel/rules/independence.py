@@ -35,6 +35,10 @@ def are_mutual(nf: Normaliser, variables: list[Atom], *, linear: bool = False) -
     return any(_says(nf, fact, variables) for fact in nf.sequent.stating(*words))
 
 
+def is_of_a_mutual_family(nf: Normaliser, member: Atom) -> bool:
+    return any(_says(nf, fact, [member]) for fact in nf.sequent.stating("mutual", "mutual iid"))
+
+
 def _says(nf: Normaliser, fact: Fact, variables: list[Atom]) -> bool:
     assert isinstance(fact.body, Call)
     patterns, members = fact.body.args, [*map(term_of, variables)]

@@ -25,6 +25,7 @@ from symbolic_nll.kernel.algebra.polynomial import (
 from symbolic_nll.kernel.algebra.ring import height
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.rules import definiteness, determinants, words
+from symbolic_nll.kernel.rules.diagonals import diagonal
 from symbolic_nll.kernel.rules.words import (
     Letter,
     Matrix,
@@ -47,6 +48,7 @@ from symbolic_nll.terms.term import (
     Variable,
     block_sizes,
     call,
+    shape_of,
     substitute,
 )
 from symbolic_nll.terms.work import Undecidable, spend
@@ -65,6 +67,11 @@ def value(nf: Normaliser, term: Term) -> Matrix:
             return multiply(nf, column, transpose(nf, row))
         case Call("unit", (index, rows)):
             return words.unit(nf, nf.value(index), nf.value(rows))
+        case Call("mean" | "covariance" as kind, (inner,)):
+            atom = nf.intern(kind, value(nf, inner))
+            if kind == "covariance":
+                nf.properties[atom] = {"symmetric", "positive semidefinite"}
+            return words.of_letter(nf, atom, *map(nf.value, shape_of(term)))
         case Call("matrix"):
             return _written_out(nf, term)
         case Add(terms):
@@ -82,6 +89,10 @@ def value(nf: Normaliser, term: Term) -> Matrix:
             if nf.mode is not Mode.IGNORE and not definiteness.is_invertible(nf, matrix):
                 nf.require(determinants.determinant(nf, matrix), NONZERO, call("det", inner))
                 _note_if_general(nf, matrix, "invertible")
+            if (cells := diagonal(nf, matrix)) and any(
+                x.kind == "operator" for x in matrix.atoms()
+            ):
+                return quietly(nf, cells.inverse())
             return determinants.inverted(nf, matrix)
         case Call("provided" | "slope", (inner, *_)):
             with provided(nf, term):

@@ -22,11 +22,17 @@ from symbolic_nll.kernel.algebra.polynomial import (
 from symbolic_nll.kernel.algebra.written import term_of, written
 from symbolic_nll.kernel.rules import elementary, gaussians
 from symbolic_nll.kernel.rules.binders import at, inherit_sign, is_unevaluated, opaque
-from symbolic_nll.kernel.rules.independence import are_apart, are_mutual, twins
+from symbolic_nll.kernel.rules.independence import (
+    are_apart,
+    are_mutual,
+    is_of_a_mutual_family,
+    twins,
+)
 from symbolic_nll.kernel.rules.instances import applies, instances
 from symbolic_nll.terms.term import (
     ANY,
     INFINITY,
+    INTEGER,
     Bind,
     Call,
     Div,
@@ -106,6 +112,7 @@ class _Mean:
 
     def value(self) -> Poly:
         found = self._of_a_sum()
+        found = self._of_a_product() if found is None and not self.law else found
         nested = (slot for atom in self.variables for slot in atom.args[2:-1])
         if self.given is not None and not any(self.name in slot.free for slot in nested):
             for rule in (self._tower, self._less_given, self._factored, self._by_law, self._bayes):
@@ -133,6 +140,29 @@ class _Mean:
                 mean = Bind("E", self.name, (*map(written, self.law),), summand)
                 return self.nf.quietly(Bind("sum", index, inner.domain, mean))
         return None
+
+    def _of_a_product(self) -> Poly | None:
+        """E[exp ∑ g(X_i)] = ∏ E[exp g(X_i)], if the members of the family are independent."""
+        nf, exponents = self.nf, (a.args[0] * k for a, k in self.m if a.kind == "exp")
+        groups = [(monomial(m).atom, c) for m, c in total(exponents).by(self.name).items()]
+        sums = [(atom, c) for atom, c in groups if atom and atom.kind == "sum"]
+        ranges = {atom.args[1:3] for atom, _ in sums}
+        if (
+            not len(sums) == len(groups) > 0
+            or len(ranges) > 1
+            or any(a.kind != "exp" for a, _ in self.m)
+        ):
+            return None
+        ((low, high),) = ranges
+        if not isinstance(high, Poly) or self.name in low.free | high.free:
+            return None
+        with nf.ranging(low, high, INTEGER) as i:
+            term = total(nf.put(atom.args[0], atom.args[-1], i.poly) * c for atom, c in sums)
+            member, *others = random_variables(term, self.name)
+            if others or member.args[2:-1] != (i.poly,) or not is_of_a_mutual_family(nf, member):
+                return None
+        factor = Bind("E", self.name, (), call("exp", written(term)))
+        return nf.quietly(Bind("prod", i.args[0], (written(low), written(high)), factor))
 
     def _finer(self, atom: Atom, given: Given) -> Given:
         """What an inner expectation is given, if that is all of ours and more, at this outcome."""

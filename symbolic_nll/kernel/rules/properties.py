@@ -5,11 +5,11 @@ from symbolic_nll.kernel.algebra.normal import Mode
 from symbolic_nll.kernel.rules import matrices
 from symbolic_nll.kernel.rules.comparisons import Proof, Prover
 from symbolic_nll.kernel.rules.consequences import Consequence
+from symbolic_nll.kernel.rules.diagonals import diagonal
 from symbolic_nll.kernel.rules.normalising import normaliser
 from symbolic_nll.terms.primitives import own
 from symbolic_nll.terms.sequent import Fact, Sequent
 from symbolic_nll.terms.term import ARRAY, ONE, ZERO, Add, Call, Relation, call, shape_of
-from symbolic_nll.terms.work import Undecidable
 
 _SIGNS = {"positive definite": POSITIVE, "positive semidefinite": NONNEGATIVE}
 
@@ -36,10 +36,12 @@ def prove(sequent: Sequent) -> Proof | None:
         "orthogonal": [Relation("=", gram, call("identity", size))],
         "invertible": [Relation("!=", call("det", a), ZERO)],
         "full column rank": [Relation("!=", call("det", gram), ZERO)],
-        "diagonal": [],
     }.get(goal.name, [Relation("=", a, turned)])
-    if not claims:
-        raise Undecidable("no rule shows that a matrix is diagonal")
+    if goal.name == "diagonal":
+        nf = normaliser(sequent)
+        with nf.under(Mode.ASSUME):
+            cells = diagonal(nf, matrices.value(nf, a))
+        return cells and Proof("its other entries are 0", (*nf.conditions,))
     if mask := _SIGNS.get(goal.name):
         nf = normaliser(sequent)
         with nf.under(Mode.ASSUME):

@@ -32,11 +32,12 @@ from symbolic_nll.terms.term import (
 from symbolic_nll.terms.work import Undecidable, Undefined, spend
 
 MAX_LENGTH = 200
+_DERIVED = ("operator", "mean", "covariance")  # an equation is solved for these
 MAX_WRITTEN_OUT = 4  # rows of a matrix that is taken entry by entry
 
 
 class Letter(NamedTuple):
-    """An array, an inverse, an operator (a sum, mean or gradient), ones, a unit or a block."""
+    """An array, its inverse or a moment, an operator such as a sum, ones, a unit or a block."""
 
     atom: Atom
     turned: bool
@@ -52,7 +53,7 @@ Word = tuple[Letter, ...]
 
 def rank(word: Word) -> tuple[int, int, list[tuple[Atom, bool]]]:
     """An order that products respect. Rules lead down it."""
-    return sum(x.atom.kind == "operator" for x in word), len(word), [x[:2] for x in word]
+    return sum(x.atom.kind in _DERIVED for x in word), len(word), [x[:2] for x in word]
 
 
 @dataclass(frozen=True)
@@ -270,6 +271,8 @@ def _by_entries(nf: Normaliser, word: Word) -> Poly | None:
         return nf.formula("indicator(i = j)", i=i, j=j)
     ways = ((core, i, j), (turned(nf, core), j, i))
     core, i, j = min(ways, key=lambda way: (rank(way[0]), sorted(way[1].terms.items())))
+    if len(core) == 1 and i != j and has_property(nf, core[0].atom, "diagonal"):
+        return nf.formula("indicator(i = j)", i=i, j=j) * nf.atom("entry", of_word(core), i, i)
     return nf.atom("entry", of_word(core), i, j) if start or end else None
 
 

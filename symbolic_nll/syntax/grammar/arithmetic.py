@@ -97,10 +97,10 @@ def product(c: Cursor, index: Node | None = None, stop: int = -1) -> Node:
         elif marked and c.accept("cdot"):
             dotted.append(_joined(run))
             run = [signed_factor(c)]
-        elif c.accept("odot"):  # it holds less tightly than a product of matrices
+        elif c.accept("odot", "otimes"):  # these hold less tightly than a product of matrices
             c.deeper()
             left = Call("dot", (*dotted, _joined(run))) if dotted else _joined(run)
-            run, dotted = [call("hadamard", left, product(c, index, stop))], []
+            run, dotted = [call(kind, left, product(c, index, stop))], []
         elif kind == "/":
             slash = c.advance()
             c.deeper()

@@ -36,7 +36,7 @@ from symbolic_nll.syntax.tree import (
 
 _DEFINITE = dict.fromkeys(("succ", "prec"), "positive definite")
 _DEFINITE |= dict.fromkeys(("succeq", "preceq"), "positive semidefinite")
-RELATIONS = (*COMPARISONS, "in", "notin", "sim", "approx", "propto", "perp", *_DEFINITE)
+RELATIONS = (*COMPARISONS, "in", "notin", "sim", "approx", "propto", "perp", "subseteq", *_DEFINITE)
 OTHERWISE = Symbol(r"\mathrm{otherwise}")
 _OTHER_SENSES = ("d", "D", "mathcalD", "mathcalL", "law", "dist", "c", "+", "+c", "+C")
 _NUMBER_SETS = {

@@ -17,7 +17,7 @@ from symbolic_nll.syntax.tree import (
     subtract,
 )
 
-DOTS = Symbol(r"\dots")
+DOTS, BLANK = Symbol(r"\dots"), Symbol(r"\cdot")
 _WRITTEN = {";": ";", "|": "|", "‖": r"\|"}  # kept as labels among the indices
 _SEPARATORS = {",": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
 
@@ -140,6 +140,9 @@ def _member(c: Cursor) -> Node:
     """One argument. A name alone there may be a function, as f is in L(f)."""
     if c.accept("dots"):
         return DOTS
+    if c.kind() == "cdot" and c.kind(1) in (")", ";", "mid", "|"):
+        c.advance()
+        return BLANK
     if c.kind() == "name" and c.kind(1) in (")", "]", ",", ";", "mid", "‖"):
         return bare(c)
     if c.kind() in ("<", "<=") and c.kind(-2) == "_":  # x_{<t}

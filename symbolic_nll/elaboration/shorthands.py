@@ -1,0 +1,70 @@
+"""Names that everybody reads as a formula, unless the author gives them another meaning."""
+
+from collections.abc import Callable
+
+from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.spelling import is_capital
+from symbolic_nll.elaboration.statements import Draft, declared
+from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.tree import (
+    Apply,
+    Node,
+    Relation,
+    Symbol,
+    bindings,
+    is_plain,
+    rebuild,
+    substitute,
+    walk,
+)
+
+_TOTAL = r"\mathbf{1}^\top"
+_FORMULAS = {
+    (word, marks): text
+    for words, marks, text in (
+        ("Corr corr Cor cor", ",", "Cov(x, y)/sqrt(Var(x)*Var(y))"),
+        ("SD sd Std std", "", "sqrt(Var(x))"),
+        ("logsumexp LogSumExp lse LSE", "", rf"\log({_TOTAL} \exp(x))"),
+        (
+            "Dir Dirichlet",
+            "|",
+            rf"\Gamma({_TOTAL} y) \exp((y - 1)^\top \log(x) - {_TOTAL} \operatorname{{lgamma}}(y))",
+        ),
+    )
+    for word in words.split()
+}
+
+
+def written_out(draft: Draft) -> Callable[[Node], Node]:
+    relations = (fact.body for fact in draft.facts if isinstance(fact.body, Relation))
+    defined = (each.left for each in relations if each.op == "=")
+    own = {
+        name.function for name in defined if isinstance(name, Apply) and _is_defined(name, draft)
+    }
+    own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
+    random = {*declared(draft.facts, "random"), *distributions.stated(draft.facts)}
+
+    def change(node: Node) -> Node:
+        node = rebuild(node, change)
+        if not isinstance(node, Apply) or node.function in own or node.derivatives:
+            return node
+        key = letter_of(node.function.name), node.separators.replace(";", "|")
+        if is_plain(node.function) and key in _FORMULAS:
+            return substitute(formula(_FORMULAS[key]), bindings("xy", node.args))
+        match node:
+            case Apply(Symbol("F", (Symbol(name) as x,)), (value,)) if (
+                is_capital(name) and x in random
+            ):
+                return Apply(Symbol("P"), (Relation("<=", x, value),))
+        return node
+
+    return change
+
+
+def _is_defined(name: Apply, draft: Draft) -> bool:
+    """As Corr(X, Y) is by a formula in X and Y, and is not by a number."""
+    values = (
+        f.body.right for f in draft.facts if isinstance(f.body, Relation) and f.body.left == name
+    )
+    return any(arg in walk(value) for value in values for arg in name.args)
