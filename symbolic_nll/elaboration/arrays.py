@@ -8,7 +8,7 @@ from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
 from symbolic_nll.elaboration.shapes import Shape, Shapes, unknown_shape
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Statement, declared
-from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.elaboration.suppositions import OTHER_CUSTOMS, Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -28,7 +28,7 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_TURNED = Symbol("in denominator layout")
+_OF_ANY_SHAPE = {*map(Symbol, ("random", "discrete", "variable", "regular parameter"))}
 
 
 def are_used(census: Census, roots: Sequence[Node]) -> bool:
@@ -48,6 +48,8 @@ def _has_bold_operand(node: Node) -> bool:
         return is_bold(node.function.name) or any(map(_has_bold_operand, inner))
     if isinstance(node, Symbol):
         return is_bold(node.name)
+    if isinstance(node, Relation) and node.right in _OF_ANY_SHAPE:
+        return False
     if isinstance(node, Bind) and node.kind == "total":
         return _has_bold_operand(node.body)
     if isinstance(node, Derivative) and any(
@@ -62,7 +64,7 @@ def made_explicit(
 ) -> tuple[Node, list[Statement], Shapes | None]:
     """The goal and the facts with their matrix operations spelled out."""
     shapes, scalars = _declared(facts, census, margin)
-    turned = declared(facts, _TURNED.name)
+    turned = declared(facts, *OTHER_CUSTOMS)
     guesser = Guesser(shapes, scalars | census.counts | census.bound, turned)
     written, given = goal, [fact.body for fact in facts]
     found, (goal, *bodies) = guesser.convert([goal, *given])
@@ -75,8 +77,13 @@ def made_explicit(
             margin.guess(saying(name, "scalar"))
     for matrix in _squared_by_the_right(written, given, guesser, found):
         margin.guess(saying(matrix, "square"))
-    for variable in found.jacobians:
-        margin.custom(saying(variable, "vector"), Relation("is", variable, _TURNED))
+    symmetric = declared(facts, "symmetric", "positive definite", "positive semidefinite")
+    for variable, word in found.varied.items():
+        if word == OTHER_CUSTOMS[0] or variable in symmetric:
+            margin.custom(
+                saying(variable, "matrix" if variable in symmetric else "vector"),
+                saying(variable, word),
+            )
     if "matrix" not in census.calls and all(letter_of(name) == "1" for name in found.shapes):
         margin.unknown("the size of I or of 1 may be meant by one of the names")
     for vector in guesser.vectors:

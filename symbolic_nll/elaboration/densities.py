@@ -1,6 +1,6 @@
 """Densities are named by their arguments: p(x | z) and p(z | x) are different functions."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TypeGuard
@@ -10,7 +10,7 @@ from symbolic_nll.elaboration.distributions import of_density
 from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
-from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -53,6 +53,20 @@ def sides_of(density: Apply) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
 def drawn_by(density: Node) -> tuple[Node, ...]:
     return sides_of(density)[0] if isinstance(density, Apply) else ()
+
+
+def is_covered(head: Symbol, distributions: Iterable[Node]) -> bool:
+    """What is said of p is said of every p with a script, and of p_θ for every parameter."""
+    own = plain(letter(head))
+    for name in map(plain, distributions):
+        is_kin = name.partition("_")[0] == own.partition("_")[0]
+        if is_kin and ("_" not in name or name == own or all(map(_has_a_parameter, (name, own)))):
+            return True
+    return False
+
+
+def _has_a_parameter(name: str) -> bool:
+    return any(letter in name.partition("_")[2] for letter in GREEK.values())
 
 
 def letter(head: Symbol) -> Symbol:

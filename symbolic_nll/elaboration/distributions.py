@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from symbolic_nll.elaboration.definitions import Definition
+from symbolic_nll.elaboration.spelling import family, is_capital
 from symbolic_nll.elaboration.statements import Draft, Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.names import letter_of
@@ -27,13 +28,14 @@ from symbolic_nll.syntax.tree import (
     bindings,
     call,
     children,
-    is_plain,
     multiply,
     parts,
     rebuild,
     substitute,
     subtract,
+    walk,
 )
+from symbolic_nll.terms.work import Undecidable
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,7 @@ _TABLE = (
     Distribution("N Normal Norm", 2, "", "(-oo, oo)", "", r"s \sigma", "x**2"),
     Distribution("Laplace Lap", 2, "b > 0", "(-oo, oo)", "exp(-abs(x - a)/b)/(2*b)"),
     Distribution(
-        "Exp Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)", r"b \beta \mu \theta \tau"
+        "Exp Expo Exponential", 1, "a > 0", "(0, oo)", "a*exp(-a*x)", r"b \beta \mu \theta \tau"
     ),
     Distribution(
         "Gam Gamma Ga", 2, "a > 0, b > 0", "(0, oo)", "b**a*x**(a - 1)*exp(-b*x)/gamma(a)",
@@ -78,7 +80,7 @@ _TABLE = (
         "binomial(a, x)*b**x*(1 - b)**(a - x)",
     ),
 )  # fmt: skip
-VARIANCE = Symbol("variance")  # positive, or positive definite
+VARIANCE = Symbol("variance")  # positive, or positive semidefinite
 _BY_NAME = {(name, row.arity): row for row in _TABLE for name in row.names.split()}
 
 
@@ -172,7 +174,16 @@ def stated(facts: Sequence[Statement]) -> dict[Node, Node]:
 def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
     """A change to the table's parameters, where the last is said to be a scale. It may be one."""
     scales, renamed = declared(draft.facts, "scale"), dict[Node, Node]()
+    laws = {n.right for n in draft.nodes() if isinstance(n, Relation) and n.op == "sim"}
+    unbounded = {x for x, written in stated(draft.facts).items() if is_normal(written)}
+    for each in filter(None, map(law, laws)):
+        if not unbounded.isdisjoint(
+            side for fact in each.facts(ZERO)[not each.is_normal :] for side in children(fact)
+        ):
+            raise Undecidable("a parameter that must be positive is given a Gaussian law")
     for node in draft.nodes():
+        if node in laws and not isinstance(node, Apply) and (found := law(node)):
+            renamed[node] = Apply(Symbol(r"\mathrm{ChiSquared}"), found.parameters)
         if isinstance(node, Apply) and (found := law(node) or of_density(node)):
             *others, last = node.args
             if "Geometric" in found.row.names:
@@ -180,7 +191,9 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
             if last in scales and found.row.other_use:
                 rate = substitute(formula(found.row.from_scale), bindings("x", [last]))
                 renamed[node] = replace(node, args=(*others, rate))
-            elif is_plain(last) and last.name in found.row.other_use.split():
+            elif family(last) in found.row.other_use.split() and last not in declared(
+                draft.facts, "rate"
+            ):
                 margin.custom(saying(last, "scalar"), saying(last, "scale"))
 
     def change(node: Node) -> Node:
@@ -189,9 +202,20 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
     return change if renamed else None
 
 
+def _compares_variables(node: Apply, laws: Mapping[Node, Node]) -> bool:
+    values = (arg.right for arg in node.args if isinstance(arg, Relation))
+    return any(
+        name in laws or is_capital(family(name))
+        for name in walk(*values)
+        if isinstance(name, Symbol)
+    )
+
+
 def as_density(node: Apply, laws: Mapping[Node, Node]) -> Apply:
     """f_X(x), or P(X = x) for a discrete X, where the distribution of X is given."""
     for variable, written in laws.items():
+        if laws.keys() & {*walk(written)} or _compares_variables(node, laws):
+            continue
         match node, law(written):
             case Apply(Symbol(name), (x,)), Law() if name in (
                 f"{f}_{latex(variable)}" for f in "fp"
@@ -234,7 +258,7 @@ def in_turn(joint: Relation) -> list[Node]:
                 subtract(a, Mul((gain, c))),
             )
             return [
-                Relation("is", spread, VARIANCE),
+                Relation("is", spread, Symbol("positive definite")),
                 Relation("sim", y, Apply(name, (n, d), ",")),
                 Relation("sim", call("given", x, y), Apply(name, given, ",")),
             ]

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration.densities import is_density, sides_of
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.elaboration.uses import independence
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -53,7 +55,10 @@ class Events:
         self.facts, self.margin = facts, margin
         self.named = dict.fromkeys(declared(facts, "event", "disjoint"))
         self.laws = distributions.stated(facts)
-        self.variables = {*declared(facts, "random"), *self.laws}
+        self.nodes, self.random = nodes, {*declared(facts, "random"), *self.laws}
+        averaged = (n for moment in nodes if is_moment(moment) for n in walk(moment))
+        given = (arg for node in averaged if is_density(node) for arg in sides_of(node)[1])
+        self.variables = {*self.random, *(arg for arg in given if isinstance(arg, Symbol))}
         compared = (
             n for n in nodes if isinstance(n, Relation) and n.op not in ("is", "perp", "subseteq")
         )
@@ -118,30 +123,63 @@ class Events:
         match node:
             case Call("E", (Call("given", (body, *given)),)):
                 return self._given(call("E", body), given, is_written=True)
+            case Relation("sim", Call("given", (value, *given)), law):
+                named_events = {
+                    *self._all_named(),
+                    *(
+                        n.base
+                        for n in self.nodes
+                        if isinstance(n, Pow) and n.exponent in _COMPLEMENTS
+                    ),
+                }
+                known = (self._condition(each) if each in named_events else each for each in given)
+                return Relation("sim", call("given", value, *known), law)
             case Symbol(name, (named,)) if letter_of(name) in "1I" and named in self._all_named():
                 return call("indicator", self._condition(named))
             case Call("indicator", (Symbol() | Call() as inner,)) if self._is_event(inner):
                 return call("indicator", self._condition(inner))
         return node
 
-    def _given(self, mean: Call, given: Sequence[Node], *, is_written: bool = False) -> Node:
+    def _given(self, average: Call, given: Sequence[Node], *, is_written: bool = False) -> Node:
         """Given an event, a mean is a ratio. X = x may have probability 0, so it is kept."""
 
         def is_variable(each: Node) -> bool:
             if isinstance(each, Relation) and each.op == "=":
-                return isinstance(each.left, Symbol) and (is_written or each.left in self.laws)
+                law = distributions.law(self.laws.get(each.left, ONE))
+                is_a_parent = any(each.left in walk(other) for other in self.laws.values())
+                is_kept = is_written or (
+                    each.left in self.laws and (is_a_parent or not (law and law.is_discrete))
+                )
+                return isinstance(each.left, Symbol) and is_kept and not self._is_random(each.right)
             return not self._is_event(each) or (
                 is_written and isinstance(each, Symbol) and each not in self._all_named()
             )
 
+        given = [*map(self._with_its_variable, given)]
         kept = [each for each in given if is_variable(each)]
-        (body,), events = mean.args, [each for each in given if each not in kept]
+        (body,), events = average.args, [each for each in given if each not in kept]
         means = [body]
         if events:
             weight = call("indicator", self._condition(Call("and", (*events,))))
             means = [Mul((body, weight)), weight]
         top, *below = (call("E", call("given", each, *kept) if kept else each) for each in means)
-        return Div(top, *below) if below else top
+        values = (each for each in kept if isinstance(each, Relation))
+        laws = ((each.right, distributions.law(self.laws.get(each.left, ONE))) for each in values)
+        inside = (
+            call("cases", ONE, law.facts(x)[0]) for x, law in laws if law and not law.is_normal
+        )
+        mean = Div(top, *below) if below else top
+        return call("provided", mean, *needs) if (needs := [*inside]) else mean
+
+    def _is_random(self, value: Node) -> bool:
+        names = (name for name in operands(value) if isinstance(name, Symbol))
+        return any(name in self.random or is_capital(name.name) for name in names)
+
+    def _with_its_variable(self, given: Node) -> Node:
+        """Beside X, to be given x is to be given that X = x."""
+        twin = Symbol(given.name.upper()) if is_plain(given) and given.name.islower() else given
+        is_a_value = twin != given and twin in self.nodes and given not in self.random
+        return Relation("=", twin, given) if is_a_value else given
 
     def _all_named(self) -> set[Node]:
         inside = (name for use in self.uses if self.are_meant for name in walk(*use.args))
@@ -180,6 +218,8 @@ class Events:
             case Relation("is", Call("tuple", (_, _, *_) as members), Symbol("disjoint")):
                 groups = (g for k in range(2, MAX_DISJOINT + 1) for g in combinations(members, k))
                 return [Relation("=", chance(*group), ZERO) for group in groups]
+            case Relation("=", Call("cap", members), Symbol("\\emptyset")):
+                return [Relation("=", chance(*members), ZERO)]
             case Relation("subseteq", a, b) if self._is_event(a) and self._is_event(b):
                 return [Relation("=", chance(a), chance(a, b))]
             case Relation("perp", a, Call("given", (b, *c))) if {a, b, *c} <= self._all_named():
@@ -190,6 +230,9 @@ class Events:
     def hypotheses(self) -> Iterator[Statement]:
         for fact in self.facts:
             yield from (fact._replace(body=each) for each in self._equations(fact.body))
+        is_bare = not any(independence(fact.body) for fact in self.facts)
+        if is_bare and any(event.children for event in self.named):
+            self.margin.unknown("numbered events may be meant to be a partition")
         for event in self.named:
             letters = tuple(s for s in walk(*event.children) if is_plain(s))
             yield Statement(Relation("is", event, Symbol("random")), letters)

@@ -1,18 +1,18 @@
 """The links of a claim as goals: comparisons, optima, antiderivatives and ∝."""
 
 from collections.abc import Sequence
-from typing import TypeGuard
 
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import is_density
 from symbolic_nll.elaboration.lowering import Lowering, is_condition
-from symbolic_nll.elaboration.spelling import CONSTANTS, operands, varied_by
+from symbolic_nll.elaboration.spelling import CONSTANTS, is_partial, operands, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
+    ONE,
     OPTIMA,
     TWO,
     ZERO,
@@ -33,6 +33,7 @@ from symbolic_nll.syntax.tree import (
     children,
     free_names,
     fresh,
+    is_moment,
     is_plain,
     parts,
     walk,
@@ -40,10 +41,12 @@ from symbolic_nll.syntax.tree import (
 from symbolic_nll.terms import primitives
 from symbolic_nll.terms import term as typed
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Fact, Sequent
+from symbolic_nll.terms.showing import words
 from symbolic_nll.terms.work import Undecidable
 
 _CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}")
 _USUAL_VARIABLES = (r"\theta", "x", "w", r"\mu", r"\lambda", "p", "y")
+_NO_VARIABLE = r"cannot tell what is constant; write \propto_{x} or \mathrm{const}_{x}"
 _KINDS = {"argmin": "argmin", "argmax": "argmax", "min": "minimum", "max": "maximum"}
 
 
@@ -59,7 +62,9 @@ def prepared(link: Node, statements: list[Statement], margin: Margin) -> list[No
             links = (
                 e for each in parts(conclusion, "and") for e in prepared(each, statements, margin)
             )
-            return [Relation("implies", premise, each) for each in links]
+            sides = (each.left for each in parts(conclusion, "and") if isinstance(each, Relation))
+            needs = (Relation("is", side, Symbol("defined")) for side in sides if is_partial(side))
+            return [Relation("implies", premise, each) for each in (*links, *needs)]
         case Relation("sim"):
             return [_by_transform(link, statements)]
         case Relation("is", _, Symbol(word)) if word in MATRIX_PROPERTIES:
@@ -78,11 +83,18 @@ def _by_transform(link: Relation, statements: list[Statement]) -> Node:
     subject, *given = (
         link.left.children if distributions.subject_of(link) != link.left else [link.left]
     )
+    random = {*declared(statements, "random"), *distributions.stated(statements)}
+    given = [*dict.fromkeys((*given, *(n for n in operands(link.right) if n in random)))]
     statements.append(Statement(Relation("is", t, Symbol("constant"))))
     if law.row.support == "(0, oo)":
         statements.append(Statement(Relation("<", t, ZERO)))
 
+    if law.row.support == "(0, 1)":  # on the unit interval its moments are enough
+        statements.append(Statement(Relation(">", t, ZERO)))
+
     def probe(value: Node) -> Node:
+        if law.row.support == "(0, 1)":
+            return call("cases", Pow(value, t), Relation(">", value, ZERO), Neg(ONE))
         if law.is_normal or law.is_discrete or law.row.support == "(0, oo)":
             return call("exp", call("paired", t, value))
         return call("indicator", Relation("<=", value, t))
@@ -132,12 +144,13 @@ def _up_to_a_constant(link: Relation) -> Relation:
     if link.op != "=" or any(map(is_a_constant, walk(*sides))):
         raise Undecidable("`const` can only be added to a side of an equation")
     named = [name for name in walk(link) if isinstance(name, Symbol) and is_a_constant(name)]
-    left, right = (side.args[0] if _is_log(side) else call("exp", side) for side in sides)
+    left, right = (call("exp", side) for side in sides)
     return Relation("propto", left, call("given", right, *named[0].sub) if named[0].sub else right)
 
 
-def _is_log(node: Node) -> TypeGuard[Call]:
-    return isinstance(node, Call) and node.name == "log"
+def _under_exp_and_log(node: Node) -> Node:
+    is_peeled = isinstance(node, Call) and node.name in ("exp", "log")
+    return _under_exp_and_log(node.children[0]) if is_peeled else node
 
 
 def _differentiated(link: Relation, integral: Bind) -> Node:
@@ -156,6 +169,8 @@ def _differentiated(link: Relation, integral: Bind) -> Node:
 
 def _factors(node: Node) -> list[Node]:
     match node:
+        case Call("exp" | "log", (Mul() | Call("log") as inner,)):
+            return _factors(inner)
         case Call("exp", (Add(terms),)):
             return [*terms]
         case Mul() | Div() | Call("dot"):
@@ -165,7 +180,10 @@ def _factors(node: Node) -> list[Node]:
 
 def _variable_of_proportion(link: Relation, margin: Margin) -> Node:
     """Whoever writes ∝ drops the factors that lack the variable, so it is in all the rest."""
-    match link.left:
+    averages = [n for n in walk(link) if is_moment(n) or "‖" in getattr(n, "separators", "")]
+    if averages:
+        raise Undecidable(_NO_VARIABLE)
+    match _under_exp_and_log(link.left):
         case Apply(_, (Symbol() as first, *others), marks) if marks[:1] != "," and is_plain(first):
             # p(x | θ) is a likelihood of θ, too.
             margin.custom(
@@ -177,7 +195,7 @@ def _variable_of_proportion(link: Relation, margin: Margin) -> Node:
     common = [name for name in names if all(name.name in free for free in factors)] or names
     usual = [Symbol(name) for name in _USUAL_VARIABLES if Symbol(name) in common] or common
     if not 0 < len(usual) <= 6:
-        raise Undecidable(r"cannot tell the variable of ∝; write \propto_{x}")
+        raise Undecidable(_NO_VARIABLE)
     if len({*operands(link)}) > 1:
         margin.guess(*(saying(name, "variable") for name in usual))
     return usual[0]
@@ -193,11 +211,17 @@ def is_optimum(node: Node) -> bool:
 def goal_of(link: Node, lower: Lowering, facts: list[Fact]) -> Sequent:
     match link:
         case Relation("implies", premise, conclusion):
-            return goal_of(conclusion, lower, [*facts, *map(Fact, typed.conjuncts(lower(premise)))])
+            sequent = goal_of(conclusion, lower, facts)
+            premises = (
+                _premise(each, sequent.goal, lower) for each in typed.conjuncts(lower(premise))
+            )
+            return sequent.asking(sequent.goal, premises)
         case Relation("propto", left, Call("given", (right, *names))):
             goal = typed.call(
                 "propto", lower(left), lower(right), *(_moved(name, lower) for name in names)
             )
+            if all(side.free.isdisjoint(goal.args[2:]) for side in goal.args[:2]):
+                raise Undecidable(f"neither side shows how it depends on {plain(names[0])}")
             return Sequent(goal, (*facts,))
         case Relation(op, left, right) if is_optimum(left) or is_optimum(right):
             if op != "=":
@@ -206,6 +230,20 @@ def goal_of(link: Node, lower: Lowering, facts: list[Fact]) -> Sequent:
             assert isinstance(first, Bind)
             return _of_optima(first, second, lower, facts)
     return Sequent(lower(link), (*facts,))
+
+
+def _premise(body: typed.Term, conclusion: typed.Term, lower: Lowering) -> Fact:
+    """X ≥ 0 before a claim about E[X] holds at every outcome. An index may be meant likewise."""
+    members = (term for term in typed.walk(body) if isinstance(term, typed.Member))
+    places = frozenset().union(*(slot.free for member in members for slot in member.slots))
+    outcomes = [name for name in body.free - conclusion.free if name.sort is typed.OUTCOME]
+    has_slopes = any(isinstance(t, typed.Member) and t.orders for t in typed.walk(conclusion))
+    for name in (
+        (places & body.free) - (frozenset() if has_slopes else conclusion.free) - {*outcomes}
+    ):
+        if name.sort is not typed.OUTCOME:
+            lower.margin.unknown(f"the premise may be meant for every {words(name)}")
+    return Fact(body, (*outcomes,))
 
 
 def _moved(name: Node, lower: Lowering) -> typed.Variable:

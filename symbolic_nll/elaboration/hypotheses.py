@@ -7,7 +7,7 @@ from symbolic_nll.elaboration.densities import is_probability
 from symbolic_nll.elaboration.lowering import MEANINGS, Lowering
 from symbolic_nll.elaboration.spelling import family, head_of, operands, scripts_of
 from symbolic_nll.elaboration.statements import Statement
-from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.elaboration.suppositions import OTHER_CUSTOMS, Margin
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -40,14 +40,26 @@ _SORT_WORDS = (
     "variable",
     "discrete",
     "regular parameter",
-    "scale",
-    "in denominator layout",
+    "rate",
+    *OTHER_CUSTOMS,
 )
+
+
+_DEFAULTS = {  # what goes without saying of these letters, or of any
+    "digamma": r"\psi", "sigmoid": r"\sigma", "standard normal cdf": r"\Phi",
+    "probability simplex": r"\Delta", "differentiable": "", "smooth": "",
+}  # fmt: skip
 
 
 def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iterator[Statement]:
     """With words for comparisons replaced, and with what a law says of its value and parameters."""
     match statement.body:
+        case Relation("is", subject, Symbol(word)) if word in _DEFAULTS:
+            if _DEFAULTS[word] not in ("", family(subject)):
+                margin.unknown(f"{plain(statement.body)} is not used; define it by its formula")
+        case Relation("is", subject, Symbol("continuous")):
+            if averages:
+                margin.unknown(f"{plain(statement.body)} is not used")
         case Relation("is", subject, Symbol(word)) if word in MEANINGS:
             yield statement._replace(
                 body=substitute(formula(MEANINGS[word]), bindings("x", [subject]))
@@ -197,6 +209,8 @@ def _independence(
     indices, *others = {*map(scripts_of, subjects)}
     if word == "iid" and members[1:] and indices and not others:
         raise Undecidable("the pairs may be iid, and not their parts")
+    if word == "iid" and members[1:] and lower.sorts.lawful:
+        lower.margin.unknown("a law is not passed on to the others that are iid")
     if len(members) > 1:
         return typed.call(word, *members)
     if word != "uncorrelated":

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
 from symbolic_nll.elaboration.events import is_chance
-from symbolic_nll.elaboration.spelling import is_capital, operands, stem
+from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.grammar.symbols import BLANK
@@ -55,10 +56,8 @@ class Information:
         )
         defined = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
         self.own = {*declared(facts, "function")}
-        self.own |= {
-            name.function
-            for name in defined
-            if isinstance(name, Apply) and _is_pattern(name, facts)
+        self.defined = {
+            family(n) for n in defined if isinstance(n, Apply) and _is_pattern(n, facts)
         }
         self.densities = [n for n in nodes if isinstance(n, Apply) and self._is_head(n.function)]
 
@@ -68,6 +67,7 @@ class Information:
 
     def rewritten(self, node: Node) -> Node:
         is_open = isinstance(node, Apply) and not (node.function in self.own or node.derivatives)
+        is_open = is_open and family(node) not in self.defined
         if is_open and isinstance(node, Apply) and (found := self._quantity(node)):
             self._note_base()
             return found
@@ -89,6 +89,7 @@ class Information:
         match letter, label.upper(), node.separators, node.args:
             case ("KL" | "D", "" | "KL", "‖", (a, b)) | ("KL", "", ",", (a, b)):
                 first, second = self._pair(a, b)
+                self._note_averaging(node, first)
                 return self._mean(subtract(call("log", first), call("log", second)), first)
             case "H", "", "" | ",", (a, *_) if self._is_a_law(a) and len(node.args) <= 2:
                 first, second = self._pair(a, node.args[-1])
@@ -110,6 +111,15 @@ class Information:
                     *(self._entropy(_of(these, known)) for known in (given, (*those, *given)))
                 )
         return None
+
+    def _note_averaging(self, divergence: Apply, density: Node) -> None:
+        """Some texts average the divergence of two conditionals over what they are given."""
+        given = sides_of(density)[1] if is_density(density) else ()
+        others = (n for n in self.nodes if isinstance(n, Apply) and "‖" in n.separators)
+        drawn = {name for other in others for name in drawn_by(other.args[0])}
+        is_bare = not any(is_moment(n) and divergence in walk(n) for n in self.nodes)
+        if is_bare and drawn & {*given}:
+            self.margin.unknown(f"{plain(divergence)} may be averaged over what is given")
 
     def _is_a_law(self, node: Node) -> bool:
         head = node.function if isinstance(node, Apply) else node
@@ -193,9 +203,16 @@ class Information:
 
     def _pair(self, first: Node, second: Node) -> tuple[Node, Node]:
         """Two distributions, as their densities at the same variables."""
-        written = (drawn_by(d) for d in (first, second) if is_density(d) and BLANK not in d.args)
+        groups = (each.factors if isinstance(each, Mul) else (each,) for each in (first, second))
+        whole = (g for g in groups if all(is_density(d) and BLANK not in d.args for d in g))
+        written = (tuple(name for d in group for name in drawn_by(d)) for group in whole)
         used = (drawn_by(use) for each in (first, second) if (use := self._only_use(each)))
         variables = next(written, None) or next(used, None) or self._usual_variables(())
+        named = (
+            distributions.law(each) or distributions.of_density(each) for each in (first, second)
+        )
+        if len({law.is_discrete for law in named if law}) > 1:
+            raise Undecidable("a mass function cannot be compared with a density")
         return self._at(first, variables), self._at(second, variables)
 
     def _usual_variables(self, bodies: Sequence[Node]) -> tuple[Node, ...]:
@@ -222,7 +239,9 @@ class Information:
         match law := _filled(law, variables) if isinstance(law, Apply) else law:
             case Mul(factors) if all(map(is_density, factors)):
                 drawn = [name for factor in factors for name in drawn_by(factor)]
-                if sorted(drawn, key=repr) == sorted(variables, key=repr):
+                factors = (*sorted(factors, key=lambda each: len(each.children)),)
+                later = ({*drawn_by(b)} & {*a.children} for a, b in combinations(factors, 2))
+                if sorted(drawn, key=repr) == sorted(variables, key=repr) and not any(later):
                     return Mul(tuple(self._at(each, drawn_by(each)) for each in factors))
             case Apply(head, args, separators) if distributions.law(law) and not variables[1:]:
                 return Apply(head, (*variables, *args), ";" + separators)
@@ -235,9 +254,9 @@ class Information:
         raise Undecidable(f"cannot tell that {plain(law)} is a distribution of the same variables")
 
     def _mean(self, body: Node, density: Node) -> Node:
-        if not isinstance(density, Apply):
-            raise Undecidable(f"there is no rule for a mean under {plain(density)}")
-        return call("E", body, density)
+        for factor in density.factors[::-1] if isinstance(density, Mul) else (density,):
+            body = call("E", body, factor)
+        return body
 
     def _with_its_law(self, moment: Call) -> Node:
         """With a subscript that names a distribution written out as its density."""
@@ -304,10 +323,15 @@ class Information:
         """E[f(X)], where X ~ p and nothing else in it is said to be random."""
         if (found := self._under_the_chances(moment)) is not None:
             return found
-        names = {*operands(moment)} & self.random
-        law = self.laws.get(name := next(iter(names)), name) if len(names) == 1 else moment
+        if len(names := {*operands(moment)} & self.random) != 1:
+            return moment
+        law = self.laws.get(name := next(iter(names)), name)
         head = law.function if isinstance(law, Apply) else law
         is_given = any(isinstance(arg, Call) and arg.name == "given" for arg in moment.args)
+        is_given |= not self.random.isdisjoint({*walk(law)} - names) or any(
+            isinstance(f.body, Relation) and f.body.right == law and f.body.left != name
+            for f in self.facts
+        )
         if is_given or law in names or not (self._is_head(head) or self._moves(law, moment)):
             return moment
         if is_density(law) and len(drawn_by(law)) == 1:

@@ -36,6 +36,8 @@ def removed(node: Node) -> Node:
             return Call("otimes", tuple(Pow(each, Neg(ONE)) for each in pair))
         case Call("trace", (Call("otimes", pair),)):
             return Mul(tuple(call("trace", each) for each in pair))
+        case Call("det", (Call("otimes", pair),)):
+            return Mul(tuple(Pow(call("det", x), call("rows", y)) for x, y in (pair, pair[::-1])))
         case Call("norm", (inner,) | (inner, Number(2))) if a := _stacked(inner):
             return call("norm", a, Symbol("F"))
         case Add(terms) if all(stacked := [*map(_stacked, terms)]):

@@ -192,7 +192,7 @@ def _note_powers(node: Node, census: Census, margin: Margin) -> None:
                 margin.unknown(f"{plain(node)} may be an entry of a power of the matrix")
         case Pow(Symbol("C" | "A", (_,)), Number() | Symbol()) if not census.indexed:
             margin.unknown(f"{plain(node)} may count combinations or arrangements")
-        case Symbol("\\chi", (_,)) if not any(getattr(n, "op", "") == "sim" for n in census.nodes):
+        case Symbol("\\chi", (_,)):
             raise Undecidable(f"{plain(node)} may be a distribution, and not a number")
         case Symbol("I", (_, _) | (Number(),)):
             margin.unknown(f"{plain(node)} may be an entry of the identity matrix")

@@ -73,6 +73,7 @@ class Sorts:
     integers: Collection[str] = ()
     arrays: Collection[str] = ()
     random: Collection[str] = ()
+    lawful: Collection[str] = ()
     regular: Collection[str] = ()  # derivatives by these pass under integrals
     marginals: Mapping[str, Marginal] = field(default_factory=dict)
     spaces: Mapping[str, typed.Space] = field(default_factory=dict)
@@ -94,6 +95,11 @@ class Lowering:
     def __call__(self, node: Node) -> typed.Term:
         spend()
         return _RULES[type(node)](self, node)
+
+    def number(self, node: Node) -> typed.Term:
+        if is_condition(node):
+            raise Undecidable(f"{plain(node)} stands where a value is needed")
+        return self(node)
 
     @contextmanager
     def binding(self, variables: dict[str, typed.Variable]) -> Iterator[None]:
@@ -157,7 +163,10 @@ class Lowering:
                     name, tuple(typed.Call("row", (*map(self, children(row)),)) for row in args)
                 )
             case "E", (Call("given", (body, *given)),):
-                return self._mean(body, [], [*map(self._given, given)])
+                known = [*map(self._given, given)]
+                if len({each.children[0] for each in known}) < len(known):
+                    raise Undecidable(f"a variable is given twice in {plain(node)}")
+                return self._mean(body, [], known)
             case "E", (body, *measure):
                 return self._mean(body, measure, [])
             case (("Var" | "Cov"), _):
@@ -182,6 +191,8 @@ class Lowering:
         subject, value = (t.children[0] if is_named_array(t) else t for t in (subject, value))
         if not (isinstance(subject, typed.Member) and subject.variable.sort.random):
             raise Undecidable(f"only a random variable can be given, and not {plain(node)}")
+        if is_value and not value.free.isdisjoint((self.outcome, *self._outcomes.values())):
+            raise Undecidable(f"cannot tell whether the value in {plain(node)} is random")
         return typed.call("given", subject.over((*subject.slots[:-1], typed.ANY)), value)
 
     def _mean(self, body: Node, measure: list[Node], given: list[typed.Term]) -> typed.Term:
@@ -209,7 +220,7 @@ class Lowering:
         kind, finite = node.kind, len(node.domain) == 2
         if kind.startswith("arg") or (kind in OPTIMA and any(map(is_condition, node.domain))):
             raise Undecidable(f"there is no rule for this {kind} inside a formula")
-        whole = kind in ("sum", "prod") or (kind in OPTIMA and finite)
+        whole = kind in ("sum", "prod", "all") or (kind in OPTIMA and finite)
         kind = "at" if kind == "each" else kind
         if kind == "at" and not is_plain(node.variable):
             raise Undecidable(f"cannot put a value for {plain(node.variable)}")
@@ -239,9 +250,18 @@ class Lowering:
     def _passing(self, variable: Node, operator: typed.Bind) -> None:
         """Sums of two terms stand for a total in a witness, and those need no condition."""
         names = operands(variable)[:1]
-        if not {*map(family, names)} <= {*self.sorts.regular}:
-            self.margin.guess(saying(names[0], "regular parameter"))
-        if operator.kind == "int" and operator not in self._bells:
+        name = (
+            replace(names[0], name=names[0].name.rstrip("'"))
+            if isinstance(names[0], Symbol)
+            else names[0]
+        )
+        if family(name) not in self.sorts.regular:
+            self.margin.guess(saying(name, "regular parameter"))
+        is_proper = len(operator.domain) == 2 and not any(map(typed.infinite_sign, operator.domain))
+        is_smooth = is_proper and not any(
+            isinstance(t, typed.Div | typed.Pow | typed.Call) for t in typed.walk(operator.body)
+        )
+        if operator.kind == "int" and not (is_smooth or operator in self._bells):
             self.margin.unknown("a derivative may not pass under the integral")
 
     def _normal(
@@ -282,6 +302,8 @@ class Lowering:
                     positive,
                     typed.Relation("=", typed.Bind("sum", k, ends, entry), typed.ONE),
                 )
+            case Relation("is", x, Symbol("defined")):
+                return typed.Relation("=", typed.ZERO, typed.call("provided", typed.ZERO, self(x)))
             case Relation("is", x, Symbol(word)) if word in MEANINGS:
                 return self(substitute(formula(MEANINGS[word]), bindings("x", [x])))
         raise Undecidable(f"cannot use {plain(node)} as a condition")
@@ -330,7 +352,7 @@ _RULES: dict[type, Callable[[Lowering, Any], typed.Term]] = {
     Call: Lowering._call,
     Add: lambda lower, node: typed.Add((*map(lower, node.terms),)),
     Neg: lambda lower, node: typed.Neg(lower(node.operand)),
-    Mul: lambda lower, node: typed.Mul((*map(lower, node.factors),)),
+    Mul: lambda lower, node: typed.Mul((*map(lower.number, node.factors),)),
     Div: lambda lower, node: typed.Div(lower(node.numerator), lower(node.denominator)),
     Pow: Lowering._power,
     Bind: Lowering._binder,
@@ -345,7 +367,7 @@ def is_named_array(term: typed.Term) -> bool:
 
 def _is_variance(term: typed.Term) -> typed.Term:
     return (
-        typed.call("positive definite", term)
+        typed.call("positive semidefinite", term)
         if term.is_array
         else typed.Relation(">", term, typed.ZERO)
     )
@@ -354,7 +376,9 @@ def _is_variance(term: typed.Term) -> typed.Term:
 def _provided(value: typed.Term, variance: typed.Term) -> typed.Term:
     """The square root in the density of a number already needs its variance to be positive."""
     if variance.is_array:
-        return typed.call("provided", value, typed.call("granted", _is_variance(variance)))
+        return typed.call(
+            "provided", value, typed.call("granted", typed.call("positive definite", variance))
+        )
     need = typed.call("log", variance)
     return typed.call("provided", value, need) if isinstance(value, typed.Bind) else value
 

@@ -26,14 +26,13 @@ from symbolic_nll.elaboration.lowering import Lowering, Sorts
 from symbolic_nll.elaboration.quantifiers import quantified
 from symbolic_nll.elaboration.randomness import random_names
 from symbolic_nll.elaboration.ranges import Ranges
-from symbolic_nll.elaboration.spelling import family, operands, stem
+from symbolic_nll.elaboration.spelling import family, is_partial, operands, stem
 from symbolic_nll.elaboration.statements import Draft, Statement, declared, is_a_shape, split
 from symbolic_nll.elaboration.suppositions import Margin, Supposition, saying
 from symbolic_nll.elaboration.unfolding import Unfolding, may_unfold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     COMPARISONS,
-    EULER,
     INFINITY,
     MOMENTS,
     OPPOSITE,
@@ -42,10 +41,7 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Derivative,
-    Div,
     Node,
-    Number,
-    Pow,
     Relation,
     Symbol,
     call,
@@ -58,20 +54,6 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms.sequent import Fact, Sequent
 from symbolic_nll.terms.work import Allowance
-
-_PARTIAL = {
-    "log",
-    "logb",
-    "log2",
-    "log10",
-    "sqrt",
-    "root",
-    "inverse",
-    "logit",
-    "asin",
-    "acos",
-    "gamma",
-}
 
 
 @dataclass(frozen=True)
@@ -141,10 +123,9 @@ def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]
         completing = Ranges(*draft, census.nodes, margin)
         draft = draft.changed(completing.complete)
     random = random_names(*draft, census, margin) if averages else set()
+    lawful = {*map(family, distributions.stated(draft.facts))} if averages else set()
     if written and random:
-        densities.note_ties(
-            written, random - {*map(family, distributions.stated(draft.facts))}, margin
-        )
+        densities.note_ties(written, random - lawful, margin)
     shapes = None
     if arrays.are_used(census, [draft.goal, *(fact.body for fact in draft.facts)]):
         goal, facts, shapes = arrays.made_explicit(*draft, census, margin)
@@ -159,7 +140,7 @@ def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]
     ):
         integers, defaults = integers_and_bounds(*draft, census, shapes, margin)
     regular = {*map(family, declared(draft.facts, "regular parameter"))}
-    sorts = Sorts(integers, shapes.shapes if shapes else (), random, regular, marginals)
+    sorts = Sorts(integers, shapes.shapes if shapes else (), random, lawful, regular, marginals)
     lower = Lowering(replace(sorts, spaces=joints.spaces) if joints else sorts, margin)
     lowered = (
         fact for each in (*defaults, *draft.facts) for fact in facts_of(each, lower, bounded)
@@ -210,8 +191,7 @@ def _unfolded(draft: Draft, census: Census, margin: Margin) -> tuple[Draft, Cens
         ties = [Statement(Relation("=", d.name, unfold(d.name))) for d in moved]
     joints = None
     if census.applied:
-        letters_ = {stem(d.name.function.name) for d in defined if isinstance(d.name, Apply)}
-        joints = Joints(Draft(goal, facts), letters_, margin)
+        joints = Joints(Draft(goal, facts), draft, margin)
         goal, facts = joints.rewritten()
     if census.moved - census.bound or (census.moved and (facts or ties)):
         dependence = Dependence([*(f for f in facts if f not in data), *ties], census, margin)
@@ -253,19 +233,13 @@ def _model_equations(draft: Draft, census: Census, margin: Margin) -> list[State
 def _needs(definition: Definition, census: Census) -> Statement | None:
     """A quantity is defined, since it is given a name. A function is, only where its formula is."""
     nodes = list(walk(definition.value))
-    partial = (
-        (isinstance(n, Call) and n.name in _PARTIAL)
-        or (isinstance(n, Div) and not isinstance(n.denominator, Number))
-        or (isinstance(n, Pow) and not isinstance(n.exponent, Number) and n.base != EULER)
-        for n in nodes
-    )
     endless = (
         is_moment(n)
         or isinstance(n, Derivative)
         or (isinstance(n, Bind) and (n.kind not in ("sum", "prod") or INFINITY in n.domain))
         for n in nodes
     )
-    if isinstance(definition.name, Apply) or not any(partial) or any(endless):
+    if isinstance(definition.name, Apply) or not is_partial(definition.value) or any(endless):
         return None
     indices = sorted((p for p in definition.parameters if isinstance(p, Symbol)), key=repr)
     if {*operands(definition.value)} & definition.parameters or any(

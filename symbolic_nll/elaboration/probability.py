@@ -4,15 +4,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic_nll.elaboration import distributions
-from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
+from symbolic_nll.elaboration.densities import (
+    drawn_by,
+    is_covered,
+    is_density,
+    is_probability,
+    sides_of,
+)
 from symbolic_nll.elaboration.events import Events, is_chance
 from symbolic_nll.elaboration.information import Information
 from symbolic_nll.elaboration.shorthands import written_out
 from symbolic_nll.elaboration.spans import Spans
-from symbolic_nll.elaboration.spelling import is_capital, varied_by
+from symbolic_nll.elaboration.spelling import is_capital, operands, varied_by
 from symbolic_nll.elaboration.statements import Draft, Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.names import GREEK, letter_of
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
@@ -28,7 +36,6 @@ from symbolic_nll.syntax.tree import (
     is_plain,
     multiply,
     rebuild,
-    walk,
 )
 
 _DISTRIBUTION = Symbol("distribution")
@@ -41,6 +48,7 @@ def spelled_out(draft: Draft, margin: Margin) -> Draft:
     draft = draft.changed(distributions.with_rates(draft, margin))
     draft = draft.changed(Spans(draft.nodes()).split)
     draft = _with_named_variables(draft)
+    _note_labels(draft, margin)
     events = Events(draft.nodes(), draft.facts, margin)
     draft = draft.changed(events.rewritten)
     kept = (fact for fact in draft.facts if not events.takes(fact))
@@ -51,11 +59,28 @@ def spelled_out(draft: Draft, margin: Margin) -> Draft:
     masses = {fact: head for fact in draft.facts if (head := _normalised(fact, draft.facts))}
     chances = (n.function for n in draft.nodes() if isinstance(n, Apply) and _is_surely_a_chance(n))
     heads = (*information.heads, *masses.values(), *chances)
-    letters = dict.fromkeys(Symbol(head.name) for head in heads)
+    letters = dict.fromkeys(Symbol(latex(head)) for head in heads)
     facts = [f for f in draft.facts if f not in masses and not declared([f], "distribution")]
     return Draft(
         draft.goal, [*facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in letters)]
     )
+
+
+def _note_labels(draft: Draft, margin: Margin) -> None:
+    """f_X, F_X and M_X belong to X, whatever is or is not said of them."""
+    laws = distributions.stated(draft.facts)
+    for node in draft.nodes():
+        labels = node.function.sub if isinstance(node, Apply) else ()
+        is_own = isinstance(node, Apply) and distributions.as_density(node, laws) is node
+        if is_own and any(
+            is_plain(s) and is_capital(s.name) and s in _values(draft) for s in labels
+        ):
+            margin.unknown(f"{plain(node)} may be tied to the law of its label")
+
+
+def _values(draft: Draft) -> list[Node]:
+    roots = (draft.goal, *(fact.body for fact in draft.facts))
+    return [name for root in roots for name in operands(root)]
 
 
 def _is_surely_a_chance(node: Apply) -> bool:
@@ -70,7 +95,7 @@ def _normalised(fact: Statement, facts: Sequence[Statement]) -> Symbol | None:
             is_whole = domain in ((), (Neg(INFINITY), INFINITY)) and drawn_by(density) == (x,)
             signs = (Relation(">", density, ZERO), Relation("<", ZERO, density))
             is_positive = any(each.body in signs and not each.guard for each in facts)
-            is_said = Symbol(head.name) in declared(facts, "distribution")
+            is_said = is_covered(head, declared(facts, "distribution"))
             if mass == ONE and is_whole and is_density(density) and (is_positive or is_said):
                 return head
     return None
@@ -78,7 +103,8 @@ def _normalised(fact: Statement, facts: Sequence[Statement]) -> Symbol | None:
 
 def _with_named_variables(draft: Draft) -> Draft:
     """f_{X|Y}(x | y) as P(X = x | Y = y), unless something says what it is."""
-    told = {node for fact in draft.facts for node in walk(fact.body) if isinstance(node, Apply)}
+    equations = (f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "=")
+    told = {each.left for each in equations}
     laws, heads = distributions.stated(draft.facts), dict[Symbol, None]()
 
     def named(node: Node) -> Node:
@@ -89,17 +115,18 @@ def _with_named_variables(draft: Draft) -> Draft:
         fits = len(names) == len(node.args) and (len(names) < len(node.function.sub)) == (
             "|" in node.separators
         )
-        if not fits or not all(is_plain(n) and is_capital(n.name) and n not in laws for n in names):
+        if not fits or not all(
+            is_plain(n) and is_capital(n.name) and n not in (*laws, *told) for n in names
+        ):
             return node
         heads[head := Symbol(rf"\mathsf{{{node.function.name}}}")] = None
         values = (Relation("=", *pair) for pair in zip(names, node.args, strict=True))
         return Apply(head, (*values,), node.separators)
 
-    if any(named(each) is not each for each in told) or (goal := named(draft.goal)) is draft.goal:
+    if any(named(each) is not each for each in told):
         return draft
-    return Draft(
-        goal, [*draft.facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in heads)]
-    )
+    goal, facts = draft.changed(named)
+    return Draft(goal, [*facts, *(Statement(Relation("is", h, _DISTRIBUTION)) for h in heads)])
 
 
 def _of_one_model(draft: Draft, margin: Margin) -> Draft:

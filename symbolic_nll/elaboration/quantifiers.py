@@ -20,6 +20,7 @@ from symbolic_nll.elaboration.spelling import (
 )
 from symbolic_nll.elaboration.statements import Statement
 from symbolic_nll.elaboration.suppositions import Margin
+from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.tree import (
     MIRRORED,
     OPTIMA,
@@ -172,6 +173,11 @@ class _Reach:
         ):
             return []
         indices = [s for s in self.census.indices(head) if is_plain(s) and s.name in used]
+        if any(isinstance(n, Apply) and n.function == head for n in walk(value)):
+            given, indices = (
+                [n for n in given if letter_of(n.name) not in GREEK],
+                [],
+            )  # of one model
         return [*(name for name in given if is_plain(name) or name in walk(value)), *indices]
 
     def _letters(self) -> dict[Symbol, bool | None]:
@@ -202,8 +208,6 @@ class _Reach:
                 or not self._is_fixed(name)
                 or None
             )
-        if self._is_one_step(member, letter):
-            return None
         if _is_value(body) and not any(map(is_moment, walk(body))):
             return None  # m = x_i names one member
         summed = (m for m in own if not free_names(m) - {m.name} <= self.free)
@@ -233,25 +237,6 @@ class _Reach:
         is_fixed = member in children(body) and name not in census.bound  # y_c = 1
         singled = _is_equation(body) and (name in census.free or is_fixed)
         return member.name in census.indexed and is_local and not (taken or singled)
-
-    def _is_one_step(self, member: Symbol, letter: Symbol) -> bool:
-        """Whether it speaks of a_t and a_{t-1}, as the claim does, and nothing else names an a."""
-        census = self.census
-        if (
-            letter.name not in census.free
-            or letter.name in census.bound | census.counts | census.moved
-        ):
-            return False
-        shifted = {
-            m.name for m in self.members if isinstance(m, Symbol) and letter not in scripts_of(m)
-        }
-        kin = {s for s in census.scripted if s.name in shifted}
-        named = ({*walk(other.body)} for other in self.others if _is_equation(other.body))
-        return (
-            bool(kin)
-            and any(kin <= each for each in named)
-            and all(letter.name in free_names(s) for s in kin)
-        )
 
     def _is_fixed(self, name: str) -> bool:
         return any(map(_is_value, self.narrowing.get(name, ())))

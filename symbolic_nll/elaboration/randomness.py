@@ -69,9 +69,13 @@ def random_names(
                 stated.update(map(family, operands(body)))
             case Relation("=") if any(map(is_moment, walk(body))):
                 parameters += _equal_to_moments(body)
+                _note_variables(body, goal, margin)
     conditioned = (arg for m in moments for arg in m.args if getattr(arg, "name", "") == "given")
     given = (each for arg in conditioned for each in arg.children[1:])
-    stated.update(family(operands(each)[0]) for each in given if operands(each))
+    subjects = [operands(each)[0] for each in given if operands(each)]
+    stated.update(map(family, subjects))
+    if any(head_of(name).name.startswith(r"\mathcal") for name in subjects[1:]):
+        margin.unknown("what is given may be σ-fields, one within another")
     fixed |= {family(name) for name in parameters if not _looks_random(name)} - {
         family(name) for moment in moments for name in _wholly_among(moment, parameters)
     }
@@ -168,6 +172,14 @@ def _equal_to_moments(equation: Node) -> list[Symbol | Apply]:
     outside = [*operands(equation, averaged=False)]
     given = any(isinstance(node, Call) and node.name == "given" for node in walk(equation))
     return [] if given or inside & {*map(family, outside)} else outside
+
+
+def _note_variables(equation: Node, goal: Node, margin: Margin) -> None:
+    """E[exp(tX)] = exp(t²/2) may be meant for every t."""
+    inside = operands(Call("and", (*filter(is_moment, walk(equation)),)))
+    for name in {*inside} & {*operands(equation, averaged=False)} - {*operands(goal)}:
+        if not _looks_random(name):
+            margin.unknown(f"{plain(equation)} may be meant for every {plain(name)}")
 
 
 def _wholly_among(moment: Call, names: Sequence[Node]) -> list[Symbol | Apply]:

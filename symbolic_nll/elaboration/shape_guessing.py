@@ -31,9 +31,9 @@ _T = Symbol("T")
 
 class Guesser:
     def __init__(
-        self, declared: dict[str, Shape], scalars: set[str], by_denominator: Sequence[Node] = ()
+        self, declared: dict[str, Shape], scalars: set[str], otherwise: Sequence[Node] = ()
     ) -> None:
-        self.by_denominator = by_denominator
+        self.otherwise = otherwise
         self.shapes, self.scalars = {**declared}, scalars | {"e", r"\pi", "n", "N", r"\infty"}
         self.vectors: list[Symbol] = []
         self.matrices: list[Symbol] = []  # these are no guess, as a matrix may be 1 by 1
@@ -42,7 +42,7 @@ class Guesser:
         """The nodes with their matrix operations explicit; no Shapes if there are none."""
         nodes = self.survey(nodes)
         while self.shapes or any(map(needs_arrays, walk(*nodes))):
-            shapes = Shapes({**self.shapes}, self.by_denominator)
+            shapes = Shapes({**self.shapes}, self.otherwise)
             try:
                 return shapes, shapes.convert(nodes)
             except Mismatch as mismatch:

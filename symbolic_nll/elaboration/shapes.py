@@ -1,6 +1,7 @@
 """Which names are vectors and matrices, and their products made explicit, with sizes that fit."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from itertools import count, pairwise
 
 from symbolic_nll.elaboration.distributions import is_normal, law
@@ -11,6 +12,7 @@ from symbolic_nll.syntax.names import letter_of, without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     INFINITY,
+    MIRRORED,
     MOMENTS,
     ONE,
     OPTIMA,
@@ -71,13 +73,13 @@ class Mismatch(Undecidable):
 
 
 class Shapes:
-    def __init__(self, shapes: dict[str, Shape], by_denominator: Sequence[Node] = ()) -> None:
+    def __init__(self, shapes: dict[str, Shape], otherwise: Sequence[Node] = ()) -> None:
         self.shapes = shapes  # by family; a size named #d... is yet to be found
         self.forced: dict[Node, None] = {}  # declared sizes that must be equal
         self.entries: list[tuple[Node, Node]] = []  # an index, and the size that it runs over
         self.as_numbers: dict[Symbol, None] = {}  # taken for numbers, under det or a transpose
-        self.by_denominator = by_denominator  # variables whose Jacobians have a row for each input
-        self.jacobians: dict[Node, None] = {}
+        self.otherwise = otherwise  # the variables whose derivatives follow that other custom
+        self.varied: dict[Node, str] = {}  # the variables of derivatives, and their other custom
         self._equal: dict[Node, Node] = {}
         self._unknown = count()
         self._ranges: dict[Node, Node] = {}
@@ -92,9 +94,13 @@ class Shapes:
     def size(self, node: Node) -> Node:
         while node in self._equal:
             node = self._equal[node]
-        return node
+        return rebuild(node, self.size) if isinstance(node, Add) else node
 
     def _unify(self, a: Node, b: Node) -> None:
+        if isinstance(a, Add) and isinstance(b, Add) and len(a.terms) == len(b.terms):
+            for pair in zip(a.terms, b.terms, strict=True):  # two matrices of blocks
+                self._unify(*pair)
+            return
         a, b = sorted((self.size(a), self.size(b)), key=lambda size: not _is_unknown(size))
         if a == b:
             return
@@ -185,6 +191,12 @@ class Shapes:
                 return Relation("=", self._typed(node.left)[0], self._alike((w, right))[0][1])
             case "=" | "!=", left, right:
                 return Relation(node.op, *self._alike((left, right))[0])
+            case op, Symbol() as x, Number() if op in MIRRORED and (shape := self._typed(x)[1]):
+                if shape[1] != ONE:
+                    raise Undecidable(f"write {plain(node)} of each entry, or with ≻")
+                k = fresh("k", free_names(x))
+                each = Relation(op, call("entry", self._typed(x)[0], k, ONE), node.right)
+                return Bind("all", k, (ONE, shape[0]), each)
             case "depends", _, _:
                 return node
             case "perp", _, _:
@@ -224,7 +236,7 @@ class Shapes:
             indices = [*node.sub, ONE][:2]
             if (
                 node.sub
-                and without_bold(name) == node.name
+                and node.name in (without_bold(name), name[1:-1])
                 and len(node.sub) == 1 + (self.size(shape[1]) != ONE)
             ):
                 return self._entry(self._typed(Symbol(name)), indices), None
@@ -383,6 +395,8 @@ class Shapes:
                 return self._typed(call("norm" if ONE in shape else "det", inner))
             case "norm", (inner, *order) if order in _EUCLIDEAN:
                 return call("sqrt", call("abs", self._squared_norm(inner, order))), None
+            case "norm", (inner, metric) if self._typed(metric)[1]:
+                return self._typed(call("sqrt", Mul((call("transpose", inner), metric, inner))))
             case "norm", (inner, order_of):
                 return self._norm(inner, order_of), None
             case (("dot" | "inner"), _):
@@ -408,9 +422,13 @@ class Shapes:
                 return self._typed(call("entry", whole, *written.sub) if is_entry else written)
             case "odot", _:
                 return self._entrywise(lambda *cells: Mul(cells), *args)
-            case "softmax", (inner,) if self._typed(inner)[1]:
-                weights = call("exp", inner)
+            case "softmax", (inner,) if any(map(self._is_array, walk(inner))):
+                scores = inner.terms if isinstance(inner, Add) else (inner,)
+                shifted = (each if self._typed(each)[1] else Mul((each, _ONES)) for each in scores)
+                weights = call("exp", add(shifted))
                 return self._typed(Div(weights, Mul((call("transpose", _ONES), weights))))
+            case "rows", (inner,):
+                return (self._typed(inner)[1] or (ONE,))[0], None
             case "diag", (inner,):
                 return self._diagonal(self._typed(inner))
             case "given", (inner, *known):
@@ -513,16 +531,22 @@ class Shapes:
         if not own:
             return Derivative(value, x), shape
         if not shape:
-            return call("operator", Derivative(value, x), *own), own
+            gradient = call("operator", Derivative(value, x), *own)
+            if variable in self.otherwise and own[1] != ONE:
+                return call(
+                    "scaled", number(Fraction(1, 2)), Add((gradient, call("transpose", gradient)))
+                ), own
+            self.varied.setdefault(variable, "symmetric variable")
+            return gradient, own
         if (shape[1], own[1]) != (ONE, ONE):
             raise Undecidable("a derivative with more than two indices has no fixed layout")
         if not isinstance(body, Derivative):
-            self.jacobians[variable] = None
+            self.varied[variable] = "in denominator layout"
         found = call("jacobian", value, x), (shape[0], own[0])
-        return _transposed(found) if variable in self.by_denominator else found
+        return _transposed(found) if variable in self.otherwise else found
 
     def _is_array(self, node: Node) -> bool:
-        return family(node) in self.shapes or letter_of(family(node)) == "I"
+        return family(node) in self.shapes or letter_of(family(node)) in ("I", "1")
 
     def _norm(self, inner: Node, order: Node) -> Node:
         value, shape = typed = self._typed(inner)

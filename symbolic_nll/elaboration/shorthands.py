@@ -43,7 +43,9 @@ def written_out(draft: Draft) -> Callable[[Node], Node]:
         name.function for name in defined if isinstance(name, Apply) and _is_defined(name, draft)
     }
     own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
-    random = {*declared(draft.facts, "random"), *distributions.stated(draft.facts)}
+    random = {*declared(draft.facts, "random", "continuous"), *distributions.stated(draft.facts)}
+    equations = (f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "=")
+    random |= {each.left for each in equations if not random.isdisjoint(walk(each.right))}
 
     def change(node: Node) -> Node:
         node = rebuild(node, change)

@@ -14,14 +14,30 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Derivative,
+    Div,
     Node,
+    Number,
     Pow,
     Relation,
     Symbol,
     parts,
+    walk,
 )
 
 CONSTANTS = {PI.name, EULER.name, INFINITY.name}
+_PARTIAL = {
+    "log",
+    "logb",
+    "log2",
+    "log10",
+    "sqrt",
+    "root",
+    "inverse",
+    "logit",
+    "asin",
+    "acos",
+    "gamma",
+}
 
 
 def head_of(node: Symbol | Apply) -> Symbol:
@@ -101,3 +117,13 @@ def varied_by(node: Node) -> Sequence[Node]:
         case Relation("propto", _, Call("given", (_, *variables))):
             return variables
     return []
+
+
+def is_partial(formula: Node) -> bool:
+    """Whether it may have no value for some values of its names."""
+    return any(
+        (isinstance(n, Call) and n.name in _PARTIAL)
+        or (isinstance(n, Div) and not isinstance(n.denominator, Number))
+        or (isinstance(n, Pow) and not isinstance(n.exponent, Number) and n.base != EULER)
+        for n in walk(formula)
+    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.census import ON_ARRAYS
 from symbolic_nll.elaboration.definitions import Definition, Definitions
-from symbolic_nll.elaboration.densities import drawn_by
+from symbolic_nll.elaboration.densities import drawn_by, is_covered
 from symbolic_nll.elaboration.shapes import as_means
 from symbolic_nll.elaboration.spelling import (
     CONSTANTS,
@@ -84,7 +84,7 @@ class Unfolding:
             node.name for node in nodes if isinstance(node, Symbol) and is_bold(node.name)
         }
         self.totals = {n.variable: n.kind for n in nodes if isinstance(n, Bind) and not n.domain}
-        self.distributions = {stem(family(head)) for head in declared(facts, "distribution")}
+        self.distributions = declared(facts, "distribution")
         self.mentioned = {name for r in relations for name in operands(r)}
         shaped = (r.left for r in relations if r.op in ("in", "is") and is_a_shape(r.right))
         self.arbitrary = {*declared(facts, "function")}
@@ -249,6 +249,8 @@ class Unfolding:
             return self._at(t, self(node.args[0], scope), slope)
         inner = self._within(node, scope)
         assert isinstance(inner, Apply)
+        if is_covered(head, self.distributions):  # a value does not say which variable has it
+            inner = replace(inner, args=(*map(_with_its_name, node.args, inner.args),))
         law = distributions.of_density(inner)
         return law.density(inner.args[0]) if law else inner
 
@@ -369,7 +371,7 @@ class Unfolding:
         bodies = [self(arg, inner) for arg in node.args[:count]]
         defined = self.definitions.table.get(family(source), [])
         law = distributions.law_named(source, defined, drawn) if len(written) == 1 else None
-        is_density = isinstance(source, Apply) and stem(source.function.name) in self.distributions
+        is_density = isinstance(source, Apply) and is_covered(source.function, self.distributions)
         is_density &= not defined or all(self.totals.get(x) in ("int", "sum") for x in drawn)
         is_usable = is_density or (law and len(drawn) == 1)
         if is_usable and len(written) == 1 and all(isinstance(x, Symbol) for x in drawn):
@@ -388,6 +390,15 @@ class Unfolding:
         return call(
             node.name, *bodies, call("measure", name, call("tuple", *drawn), *dict.fromkeys(every))
         )
+
+
+def _with_its_name(written: Node, unfolded: Node) -> Node:
+    match written, unfolded:
+        case Relation("=", name, _), Relation(_, _, value):
+            return Relation("=", name, value)
+        case Symbol(), _ if family(written) != family(unfolded):
+            return Relation("=", written, unfolded)
+    return unfolded
 
 
 def may_unfold(node: Node) -> bool:

@@ -1,7 +1,7 @@
 """A sequent about any distribution, in the special case where each variable takes two values.
 
 The special case has only finite sums, so a point can refute it, and with it the sequent. For an
-integral, read each value as a cell of width 1 on which all functions are constant.
+integral, read each value as a cell on which all functions are constant.
 """
 
 from collections import defaultdict
@@ -112,7 +112,9 @@ class _Case:
         }
         self.graphs = {law: self._graph([*found]) for law, found in nodes.items()}
         self.sides: dict[Term, Sides] = {}  # for each outcome that is bound
-        for space in (term for term in terms if isinstance(term, Space)):
+        self.spiked: set[Space] = set()  # spaces whose cells need no width
+        spaces = (space for each in self.marginals for space in each.values)
+        for space in {*spaces, *(term for term in terms if isinstance(term, Space))}:
             self._check_cells(space, terms)
 
     def _graph(self, nodes: list[Term]) -> Parents:
@@ -148,6 +150,8 @@ class _Case:
                     raise _NoSuchCase
             if x.sort.kind == "array":
                 raise _NoSuchCase
+        if is_bare or not totals:
+            self.spiked.add(space)
         if is_bare and not space.is_discrete:
             at = {m.values[space] for m in self.marginals if space in m.values}
             if not (at <= {t.variable for t in totals} and all(map(_is_a_mean, totals))):
@@ -199,8 +203,9 @@ class _Case:
         if node := _variable(term):
             return self._value(node, self._side(term))
         match term:
-            case Bind("total", x, _, body):
-                return Add(tuple(self.term(substitute(body, {x: side})) for side in _BOTH))
+            case Bind("total", x, (Space() as space,), body):
+                cells = Add(tuple(self.term(substitute(body, {x: side})) for side in _BOTH))
+                return self._scaled(self._width(space), cells)
             case Bind("E"):
                 return self._mean(term)
         return rebuild(term, self.term)
@@ -272,7 +277,20 @@ class _Case:
             if isinstance(by, Space):
                 raise _NoSuchCase
             found = derivative(found, slots[by])
-        return substitute(found, dict(zip(slots, map(self.term, density.parameters), strict=True)))
+        found = substitute(found, dict(zip(slots, map(self.term, density.parameters), strict=True)))
+        return Div(found, multiply(map(self._width, density.values)))
+
+    def _width(self, space: Space) -> Term:
+        if space.is_discrete or space in self.spiked:
+            return ONE
+        width = Variable(
+            tree.Symbol(rf"\text{{width of a cell of }} {space.name.name}"), mark=TWO_VALUED
+        )
+        self.added[Fact(Relation(">", width, ZERO))] = None
+        return width
+
+    def _scaled(self, c: Term, term: Term) -> Term:
+        return call("scaled", c, term) if term.is_array else multiply((c, term))
 
     def _chance(self, law: Law, parameters: tuple[Term, ...], node: Term, parents: Sides) -> Term:
         """A density is positive, but a random variable may never take one of its values."""

@@ -8,24 +8,26 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from symbolic_nll.elaboration.suppositions import Supposition
+from symbolic_nll.elaboration.suppositions import OTHER_CUSTOMS, Supposition
 from symbolic_nll.kernel.witness import Refutation
 from symbolic_nll.proof.attempts import Attempt, Written, tree_of
 from symbolic_nll.search.inquiry import THOROUGH, Effort
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import Node, Relation, Symbol, children
+from symbolic_nll.syntax.tree import Node, Relation, Symbol, children, parts
 from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.showing import shown
 
 MAX_NARROWED = 10  # suppositions that a proof is tried without, one by one
 MAX_RIVALS = 8
-_OTHER_CUSTOMS = (Symbol("scale"), Symbol("in denominator layout"))
 
 
 def _only_spares(rival: Node) -> bool:
-    """A negative sign or another custom may spare a claim, but is no reason to believe it."""
-    return isinstance(rival, Relation) and (rival.op == "<" or rival.right in _OTHER_CUSTOMS)
+    """A sign, independence or another custom may spare a claim, but is no reason to believe it."""
+    first = parts(rival, "and")[0]
+    return isinstance(first, Relation) and (
+        first.op in ("<", "perp") or first.right in [*map(Symbol, OTHER_CUSTOMS)]
+    )
 
 
 def _needs(attempt: Attempt) -> int:

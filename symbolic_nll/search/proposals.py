@@ -65,7 +65,9 @@ class Plan:
         """The functions that an integral or series needs at more places than a table can hold."""
         found = (
             member.variable
-            for outer in filter(is_analytic, self.terms)
+            for outer in self.terms
+            if is_analytic(outer)
+            or (getattr(outer, "kind", "") == "E" and self.sequent.stating("law"))
             for member in walk(outer.children[-1])
             if isinstance(member, Member) and not member.free <= outer.free
         )

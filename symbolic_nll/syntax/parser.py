@@ -17,12 +17,15 @@ from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, childr
 MAX_READINGS = 32
 MAX_WORDED = 300
 PROPERTIES = (
-    "positive definite|positive semi-?definite|non-?negative integer|positive integer|integer"
+    "symmetric variable|positive definite|positive semi-?definite|non-?negative integer"
+    "|positive integer|integer"
     "|natural number|real number|real|positive|negative|non-?negative|non-?zero|binary|square"
     "|symmetric|invertible|orthogonal|idempotent|random variable|random vector|random|constant"
     "|independent|uncorrelated|i\\.?i\\.?d\\.?|matrix|matrices|vector|scalar|function"
     "|distribution|variable|(?:probability )?(?:density|densitie|mass)(?: function)?|pdf|pmf"
     "|convex|concave|event|disjoint|mutually exclusive|discrete|regular parameter|scale(?!r)"
+    "|rate|digamma(?: function)?|(?:logistic )?sigmoid(?: function)?|standard normal (?:CDF|cdf)"
+    "|(?:twice )?differentiable|smooth|(?:jointly )?continuous|probability simplex"
     "|non-?singular|full (?:column|row) rank|diagonal|in denominator layout"
 )
 _SYNONYMS = {
@@ -44,6 +47,8 @@ _DEPENDS = re.compile(r"(.{1,80}?)\s*(?:\\text\{\s*depends on\s*\}|\sdepends on\
 _GIVEN = re.compile(
     r"(.{1,80}?)\s+and\s+(.{1,80}?)\s+are\s+(?:conditionally\s+)?independent\s+given\s(.{1,80})"
 )
+_CONSTANT_IN = re.compile(r"\s*(?:\\\w+\{)?const(?:ant)?\}? does not depend on (.{1,80})")
+_PROSE = re.compile(r"(?<=\s)(?:is|are|has|does|the)\s+[a-z]{1,20}\b[^\\{}=<>]*")
 _GUARD = re.compile(r"\s(?:for\s|\\text\{\s*for\b|\\forall\b)")
 _MENTION = re.compile(PROPERTIES)
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]])\s*", re.DOTALL)
@@ -175,6 +180,9 @@ def _parsed(text: str, notation: Consulted, flipped: frozenset[Choice]) -> tuple
     if worded := "depends" in source and _DEPENDS.fullmatch(source):
         left, right = (_parsed(side, notation, flipped) for side in worded.groups())
         return Relation("depends", left[0], right[0]), left[1]
+    if worded := "depend" in source and _CONSTANT_IN.fullmatch(source):
+        name, cursor = _parsed(worded[1], notation, flipped)
+        return Relation("is", name, Symbol("variable")), cursor
     if worded := "given" in source and _GIVEN.fullmatch(source):
         (first, cursor), *rest = (_parsed(part, notation, flipped) for part in worded.groups())
         second, known = (tree for tree, _ in rest)
@@ -198,6 +206,8 @@ def _parsed(text: str, notation: Consulted, flipped: frozenset[Choice]) -> tuple
         source = source[: worded.start()] + " " * len(worded[0]) + source[worded.end() :]
     if stated:
         source = re.sub(r"^\s*(and\b|[,;])", lambda joint: " " * len(joint[0]), source)
+    if len(source) < MAX_WORDED and "\\text" not in source and (prose := _PROSE.search(source)):
+        raise ParseError(f"cannot read the words `{prose[0].strip()}`", text, prose.start())
     cursor = Parser(source, notation, flipped)
     cursor.seen.words |= words
     try:
@@ -209,9 +219,15 @@ def _parsed(text: str, notation: Consulted, flipped: frozenset[Choice]) -> tuple
 
 def _properties(subjects: tuple[Node, ...], words: str) -> list[Node]:
     """`X and Y are independent random variables`, as `is` relations."""
+    match subjects:
+        case (Call("for", (member, *riders)),):
+            return [Call("for", (each, *riders)) for each in _properties((member,), words)]
     stated: list[Node] = []
     for word in re.findall(PROPERTIES, words):
-        word = re.sub(r"[-.]| (variable|number)", "", word)
+        word = re.sub(r"^(jointly|twice|logistic) |(?<=[ad]) function", "", word).replace(
+            "CDF", "cdf"
+        )
+        word = re.sub(r"[-.]|(?<=random) variable| number", "", word)
         word = (
             "distribution" if re.search("densit|mass|p[dm]f", word) else _SYNONYMS.get(word, word)
         )

@@ -5,6 +5,7 @@ from symbolic_nll.syntax.printer import Level, digits, level, predicate
 from symbolic_nll.syntax.tree import (
     INFINITY,
     INTERVALS,
+    MOMENTS,
     ONE,
     OPTIMA,
     ZERO,
@@ -28,7 +29,7 @@ _SIGNS = {
     "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "notin": "∉", "sim": "~",
     "depends": "depends on", "approx": "≈", "iff": "⇔", "implies": "⇒", "odot": "⊙",
     "otimes": "⊗", "subseteq": "⊆",
-    "cup": "∪", "cap": "∩", "setminus": "∖", "neg": "¬", "total": "∫",
+    "cup": "∪", "cap": "∩", "setminus": "∖", "neg": "¬",
     "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ",
 }  # fmt: skip
 _FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
@@ -114,6 +115,8 @@ def _bind(node: Bind) -> str:
     if node.kind in OPTIMA:
         return f"{sign}[{_listed(node.domain) or variable}] {plain(node.body)}"
     span, body = "..".join(map(plain, node.domain)), _held(Level.DOT, node.body)
+    if node.kind == "total":
+        return f"∫ {body} d{variable}"
     if node.kind == "int":
         return f"∫{f'[{span}]' * bool(span)} {body} d{variable}"
     link = (
@@ -148,8 +151,9 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return f"{plain(statement)} for{every} {_listed(tuple(riders))}"
         case "where", _:
             return _listed(args)
-        case "E", (inner, *measure):
-            return f"E{_script('_', *measure)}[{plain(inner)}]"
+        case _ if name == "E" or (name in MOMENTS and args[MOMENTS[name] :]):
+            count = MOMENTS[name]
+            return f"{name}{_script('_', *args[count:])}[{_listed(args[:count])}]"
         case (("factorial" | "transpose"), (inner,)):
             return _held(Level.ATOM, inner) + ("!" if name == "factorial" else "ᵀ")
         case "cases", _:

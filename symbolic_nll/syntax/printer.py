@@ -49,6 +49,7 @@ class Level(IntEnum):
 
 
 _RELATIONS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "=": "=", "<": "<", ">": ">"}
+_ORDERS = {"positive definite": r"\succ", "positive semidefinite": r"\succeq"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
 _FENCES = {
     "abs": (r"\lvert", r"\rvert"),
@@ -60,6 +61,7 @@ _FENCES = {
     "tuple": ("(", ")"),
     **{name: (name[0], name[1]) for name in INTERVALS},
 }
+_DEFINITE = ("variable", "rate", "digamma", "sigmoid", "standard normal cdf", "probability simplex")
 _OPERATORS = {
     "argmin": r"\operatorname*{arg\,min}",
     "argmax": r"\operatorname*{arg\,max}",
@@ -151,6 +153,8 @@ def latex(node: Node) -> str:
             whole = isinstance(_bare(body), Symbol | Apply)
             text = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
             return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {text}"
+        case Relation("is", left, Symbol(word)) if word in _ORDERS and not isinstance(left, Symbol):
+            return rf"{latex(left)} {_ORDERS[word]} 0"
         case Relation("is", left, Symbol(word)):
             subjects = parts(left, "tuple")
             return rf"{_listed(subjects)} \text{{ {predicate(word, len(subjects))}}}"
@@ -166,9 +170,18 @@ def latex(node: Node) -> str:
 def predicate(word: str, subjects: int) -> str:
     if word.endswith("rank"):
         return f"has {word}"
-    nouns = ("vector", "matrix", "scalar", "function", "distribution", "regular parameter", "scale")
+    nouns = (
+        "vector",
+        "matrix",
+        "scalar",
+        "function",
+        "distribution",
+        "regular parameter",
+        "scale",
+        "symmetric variable",
+    )
     noun = word in nouns
-    article = "a " if noun else {"variable": "the ", "event": "an "}.get(word, "")
+    article = "a " if noun else "the " if word in _DEFINITE else "an " * (word == "event")
     return f"are {word}" if subjects > 1 else f"is {article}{word}"
 
 

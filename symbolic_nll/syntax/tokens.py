@@ -64,7 +64,7 @@ _KEYWORDS = _table({
 })  # fmt: skip
 _PROSE = {"is", "are", "the", "where", "with", "then", "since", "not", "integer"}
 _CONSTANTS = {"oo": "infty", "inf": "infty", "varepsilon": "epsilon", "lamda": "lambda"}
-_CONSTANTS |= {"complement": "c"}
+_SYMBOLS = {r"\complement": "c"} | dict.fromkeys((r"\emptyset", r"\varnothing", "∅"), r"\emptyset")
 _LETTERS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
 _ACCENTS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _SIDED = {"l": {"|": "(|", "‖": "(‖", "<": "⟨"}, "r": {"|": "|)", "‖": "‖)", ">": "⟩"}}
@@ -285,9 +285,11 @@ def _mark(source: str, side: str) -> list[tuple[str, str]]:
     if kind := _MARKS.get(source, "sim" if source == "~" else None):
         kind = _SIDED.get(side, {}).get(kind, kind)
         return [(kind, "**" if source == "**" else kind)]
+    if source in _SYMBOLS:
+        return [("name", _SYMBOLS[source])]
     if source[0] == "\\":
         word = _CONSTANTS.get(source[1:], source[1:]) if source != r"\inf" else ""
-        if word in GREEK or word in ("Pr", "#") or source == r"\complement":
+        if word in GREEK or word in ("Pr", "#"):
             word = word.replace("#", "count")
             return [("name", name_of(word))]
         if word in STYLES:

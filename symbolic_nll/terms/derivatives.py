@@ -167,14 +167,18 @@ class _Change:
             new = index.twin(body.free | taken)
             return self._bound(Bind(kind, new, domain, substitute(body, {index: new})))
         inner, ends = self(body), [ZERO if infinite_sign(end) else self(end) for end in domain]
-        if kind == "int" and inner is ZERO and len(ends) == 2:
+        if kind == "int" and len(ends) == 2 and (inner is ZERO or ends != [ZERO, ZERO]):
             moving = [(end, c) for end, c in zip(domain, ends, strict=True) if c is not ZERO]
             low, high = (
                 _product(substitute(body, {index: end}), c)
                 for end, c in zip(domain, ends, strict=True)
             )
             jumps = (substitute(u, {index: end}) for u in _jumps(body) for end, _ in moving)
-            return multiply((*(call("smooth", u) for u in jumps), subtract(high, low)))
+            edges = multiply((*(call("smooth", u) for u in jumps), subtract(high, low)))
+            if inner is ZERO:
+                return edges
+            self.passing(term) if not _jumps(body) else _irregular(term)  # Leibniz's rule
+            return Add((edges, Bind(kind, index, domain, inner)))
         finite = kind in ("sum", "prod", "gradient") and INFINITY not in domain
         if any(end is not ZERO for end in ends):
             _irregular(term)

@@ -188,16 +188,20 @@ def _of_wave(nf: Normaliser, others: Monomial, j: int, b: Poly, x: Atom) -> Poly
 
 
 def _with_erf(nf: Normaliser, shape: growth.Shape, p: Poly, x: Atom) -> Poly | None:
-    """x**j exp(-a x**2) erf(b x) over the line: odd for even j, and by parts for odd j."""
+    """x**j exp(-a x**2) erf(b x + c) over the line, with c or j zero: by parts for odd j."""
     exponent = shape.exponent.coefficients(x, deep=True)
     if len(shape.others) != 1 or shape.powers or shape.logs or p.whole not in range(MAX_POWER):
         return None
     ((atom, power),) = shape.others
     line = atom.args[0].coefficients(x, deep=True) if (atom.kind, power) == ("erf", 1) else None
-    if not line or len(line) != 2 or line[0] or not exponent or len(exponent) != 3 or exponent[1]:
+    if not line or len(line) != 2 or not exponent or len(exponent) != 3 or exponent[1]:
         return None
-    if not nf.granted(exponent[2], NEGATIVE):
+    if (line[0] and p) or not nf.granted(exponent[2], NEGATIVE):
         return None
+    if line[0]:
+        return nf.formula(
+            "sqrt(pi/a)*erf(c/sqrt(1 + b**2/a))", a=-exponent[2], b=line[1], c=line[0]
+        )
     value = ZERO
     for n in range(1, j + 1, 2) if (j := p.whole or 0) % 2 else ():
         value = nf.formula(

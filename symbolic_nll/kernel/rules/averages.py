@@ -1,7 +1,8 @@
 """Comparisons of expectations and totals: at each point, by Gibbs' inequality, or by a classic."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, combinations, islice, pairwise
+from typing import NamedTuple
 
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, POSITIVE
 from symbolic_nll.kernel.algebra.normal import Normaliser, is_bound
@@ -142,20 +143,62 @@ def classics(sequent: Sequent) -> Iterator[Relation]:
     """The Markov, Chebyshev and Cauchy-Schwarz inequalities, for the means that are written."""
     roots = (sequent.goal, *sequent.ground)
     free = frozenset().union(*(root.free for root in roots))
-    means = (t for t in walk(*roots) if isinstance(t, Bind) and t.kind == "E" and t.free <= free)
-    return islice(dict.fromkeys(each for mean in means for each in _about(mean)), MAX_CLASSICS)
+    means = (
+        t
+        for t in walk(*roots)
+        if isinstance(t, Bind) and t.kind in ("E", "total") and t.free <= free
+    )
+    found = [*filter(None, map(_as_a_mean, means))]
+    squares = [
+        each for each in found if isinstance(each.value, Pow) and each.value.right is typed.TWO
+    ]
+    about = (relation for each in found for relation in _about(each))
+    return islice(dict.fromkeys(chain(_between(squares), about)), MAX_CLASSICS)
 
 
-def _about(mean: Bind) -> Iterator[Relation]:
-    def of(body: Term) -> Term:
-        return Bind("E", mean.variable, mean.domain, body)
+class _Written(NamedTuple):
+    """An expectation of a value, or a total of a density times a value."""
 
+    whole: Bind
+    weight: Term
+    value: Term
+
+    def of(self, value: Term) -> Term:
+        return self.whole.over((*self.whole.domain, typed.multiply((self.weight, value))))
+
+
+def _as_a_mean(term: Bind) -> _Written | None:
+    match term.body:
+        case _ if term.body.is_array:
+            return None
+        case Mul((weight, value)) if term.kind == "total" and marginal_of(weight):
+            return _Written(term, weight, value)
+    return _Written(term, typed.ONE, term.body) if term.kind == "E" else None
+
+
+def _between(squares: list[_Written]) -> Iterator[Relation]:
+    """Of two mean squares: that of their difference, and the Cauchy-Schwarz inequality."""
+    for first, second in combinations(squares, 2):
+        if (first.whole.variable, first.whole.domain, first.weight) == (
+            second.whole.variable,
+            second.whole.domain,
+            second.weight,
+        ):
+            x, y = first.value.children[0], second.value.children[0]
+            yield Relation(">=", first.of(Pow(subtract(x, y), typed.TWO)), typed.ZERO)
+            yield Relation(
+                "<=", Pow(first.of(Mul((x, y))), typed.TWO), Mul((first.whole, second.whole))
+            )
+
+
+def _about(written_mean: _Written) -> Iterator[Relation]:
+    mean, of = written_mean.whole, written_mean.of
     for inner in filter(is_conditional, walk(mean.body)):
         assert isinstance(inner, Bind)
         gap = subtract(substitute(inner.body, {inner.variable: mean.variable}), inner)
         if not gap.is_array and gap.free <= mean.body.free:
             yield Relation(">=", of(Pow(gap, typed.TWO)), typed.ZERO)
-    match mean.body:
+    match written_mean.value:
         case Call("indicator", (Relation(op, left, right),)) if op in MIRRORED:
             if mean.variable in right.free:
                 op, left, right = MIRRORED[op], right, left
@@ -167,7 +210,7 @@ def _about(mean: Bind) -> Iterator[Relation]:
                 yield Relation("<=", Mul((edge, tail)), of(Pow(call("abs", left), k)))
         case Mul((x, y)) if x is not y and mean.variable in x.free & y.free:
             moments = [of(each) for each in (x, y, Mul((x, x)), Mul((y, y)), Mul((x, y)))]
-            for text in ("(c - x*y)**2 <= (a - x**2)*(b - y**2)", "c**2 <= a*b"):
-                relation = at(text, *moments, letters="xyabc")
+            for text in ("(c*m - x*y)**2 <= (a*m - x**2)*(b*m - y**2)", "c**2 <= a*b"):
+                relation = at(text, *moments, of(typed.ONE), letters="xyabcm")
                 assert isinstance(relation, Relation)
                 yield relation

@@ -8,7 +8,7 @@ from symbolic_nll.kernel.algebra.polynomial import ONE as UNIT
 from symbolic_nll.kernel.algebra.polynomial import Poly
 from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.rules import definiteness, gaussians, matrices
-from symbolic_nll.terms.derivatives import derivative
+from symbolic_nll.terms.derivatives import derivative, jacobian
 from symbolic_nll.terms.primitives import at, own
 from symbolic_nll.terms.term import (
     INTEGER,
@@ -18,11 +18,13 @@ from symbolic_nll.terms.term import (
     Div,
     Mul,
     Neg,
+    Relation,
     Term,
     Variable,
     call,
     shape_of,
     substitute,
+    subtract,
 )
 
 Place = tuple[Term, tuple[Term, ...]]  # the only minimiser, and what that needs
@@ -36,8 +38,10 @@ def minimisers(nf: Normaliser, objective: Poly, x: Term) -> Iterator[Place]:
         needs: tuple[Term, ...] = (
             () if mask == POSITIVE else (call("positive definite", found.curvature.written()),)
         )
-        if found.curvature.terms and (mask in (POSITIVE, NONNEGATIVE) or _is_a_sum(found)):
+        has_rank = any(UNIT not in (x.rows for x in word) for word, _ in found.curvature.terms)
+        if has_rank and (mask in (POSITIVE, NONNEGATIVE) or _is_a_sum(found)):
             yield found.turning_point(), needs
+            yield from _on_a_plane(nf, found, x, needs)
     elif shape_of(x)[1] is ONE:
         yield from _on_the_simplex(nf, objective, x, name)
     elif definiteness.signs(nf, matrices.quietly(nf, x)) == POSITIVE:
@@ -45,6 +49,32 @@ def minimisers(nf: Normaliser, objective: Poly, x: Term) -> Iterator[Place]:
         inverted = nf.quietly(substitute(written(objective), {name: call("inverse", x)}))
         for place, needs in _precision(nf, inverted, x, name):
             yield call("inverse", place), needs
+
+
+def _on_a_plane(
+    nf: Normaliser, objective: gaussians.Quadratic, x: Term, needs: tuple[Term, ...]
+) -> Iterator[Place]:
+    """Under one assumed equation Ax = b, by Lagrange's multipliers."""
+    name, free = x.children[0], objective.turning_point()
+    assert isinstance(name, Variable)
+    for fact in nf.sequent.ground if shape_of(x)[1] is ONE else ():
+        if not (isinstance(fact, Relation) and fact.op == "=" and name in fact.free):
+            continue
+        gap = subtract(fact.left, fact.right)
+        gap = gap if gap.is_array else call("scaled", gap, call("identity", ONE))
+        if (
+            shape_of(gap)[1] is ONE
+            and name not in (a := matrices.quietly(nf, jacobian(gap, x))).free
+        ):
+            towards = call(
+                "matmul",
+                call("inverse", objective.curvature.written()),
+                call("transpose", a.written()),
+            )
+            gram = call("matmul", a.written(), towards)
+            if definiteness.is_invertible(nf, matrices.quietly(nf, gram)):
+                step = call("matmul", towards, call("inverse", gram), substitute(gap, {name: free}))
+                yield subtract(free, step), needs
 
 
 def _is_a_sum(found: gaussians.Quadratic) -> bool:

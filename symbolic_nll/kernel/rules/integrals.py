@@ -9,7 +9,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from symbolic_nll.kernel.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
-from symbolic_nll.kernel.algebra.normal import End, Mode, Normaliser
+from symbolic_nll.kernel.algebra.normal import End, Mode, Normaliser, is_bound
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
     ZERO,
@@ -135,11 +135,24 @@ def _integral(nf: Normaliser, term: Bind, low: End, high: End, changes: int) -> 
     with nf.ranging(low, high) as x:
         listed = {**nf.conditions}
         body = _body(nf, term, x, _holds_almost_everywhere)
-        kink = next(_kinks(nf, body, x, low, high), None)
-        if kink is None:
+        gaps: list[Poly] = []
+        kink = next(_kinks(nf, body, x, low, high, gaps), None)
+        inner = next((gap for gap in gaps if is_bound(gap) and _is_open(nf, gap)), None)
+        if kink is None and (inner is None or changes > MAX_CHANGES):
             terms = body.by(x.args[0]).items()
             return total(c * _term(nf, m, x, low, high, changes) for m, c in terms)
     nf.conditions = listed
+    if kink is None:  # where it lies depends on an outer variable, so both cases are kept
+        ends = (
+            Neg(INFINITY) if low is None else written(low),
+            INFINITY if high is None else written(high),
+        )
+        closed = substitute(
+            Bind("int", term.variable, ends, term.body), {v: written(p) for v, p in nf.env.items()}
+        )
+        return nf.quietly(
+            call("cases", closed, Relation(">", written(inner), written(ZERO)), closed)
+        )
     return _integral(nf, term, low, kink, changes) + _integral(nf, term, kink, high, changes)
 
 
@@ -169,7 +182,13 @@ def _holds_almost_everywhere(condition: Term) -> bool:
     return isinstance(condition, Relation) and condition.op == "!=" and not rough
 
 
-def _kinks(nf: Normaliser, body: Poly, x: Atom, low: End, high: End) -> Iterator[Poly]:
+def _is_open(nf: Normaliser, gap: Poly) -> bool:
+    return nf.facts.signs(gap) & NONZERO == NONZERO
+
+
+def _kinks(
+    nf: Normaliser, body: Poly, x: Atom, low: End, high: End, unsettled: list[Poly]
+) -> Iterator[Poly]:
     """Points inside the range where an absolute value, a case, a logarithm or a pole changes."""
     poles = (
         [x.poly] if any(atom == x and power < 0 for m in body.terms for atom, power in m) else []
@@ -196,6 +215,8 @@ def _kinks(nf: Normaliser, body: Poly, x: Atom, low: End, high: End) -> Iterator
                 yield root
             for gap in gaps:
                 nf.wonder(gap, POSITIVE)
+            if any(a.kind in ("abs", "holds") and a.args[0] == f for a in body.deep_atoms()):
+                unsettled += gaps
 
 
 def _term(nf: Normaliser, m: Monomial, x: Atom, low: End, high: End, changes: int) -> Poly:

@@ -48,8 +48,7 @@ def introduce(nf: Normaliser, atom: Atom) -> None:
         case "abs", (f,):
             mask = POSITIVE if facts.has(f, NONZERO) else NONNEGATIVE
         case "exp", (m,):  # |f|**a is exp(a log|f|), and is 0 where f is
-            nonzero = all(facts.has(log.args[0], NONZERO) for log in _logarithms(m))
-            mask = POSITIVE if nonzero else NONNEGATIVE
+            mask = POSITIVE if _is_finite(nf, m) else NONNEGATIVE
         case "log", (f,):
             side = elementary.orientation(nf, f)
             mask = facts.signs(f * (side or f) - 1)
@@ -102,6 +101,8 @@ def refine(nf: Normaliser, atom: Atom) -> None:
             facts.state(atom, NONPOSITIVE, ONE)
         case "sum", (body, low, Poly() as high, index) if facts.has(high - low, NONNEGATIVE):
             above(*_terms(nf, atom))
+            if body.atom and (mask := _signs_within(nf, body - 1, atom)) in (NEGATIVE, NONPOSITIVE):
+                facts.state(atom, mask, high - low + 1)
             squares = (monomial(((a, k // 2),)) for a, k in next(iter(body.terms)) if k == 2)
             for root in dict.fromkeys(filter(None, (_square_root(body), *squares))):
                 weight = body * root**-2  # by the Cauchy-Schwarz inequality
@@ -121,13 +122,17 @@ def refine(nf: Normaliser, atom: Atom) -> None:
             nf.assume_formula(FUNCTIONS[kind].bounds, x=x, y=atom.poly)
 
 
-def _logarithms(poly: Poly) -> Iterator[Atom]:
-    """The logarithms that may be infinite in an exponent, those under a sum too."""
-    for atom in poly.atoms():
-        if atom.kind == "log":
-            yield atom
-        elif atom.kind == "sum":
-            yield from _logarithms(atom.args[0])
+def _is_finite(nf: Normaliser, exponent: Poly) -> bool:
+    """Whether no logarithm in it is that of 0, those under a sum too."""
+    for atom in exponent.atoms():
+        if atom.kind == "log" and not nf.facts.has(atom.args[0], NONZERO):
+            return False
+        if atom.kind == "sum" and any(each.kind == "log" for each in atom.args[0].deep_atoms()):
+            body, low, high, index = atom.args
+            with nf.ranging(low, high if isinstance(high, Poly) else None, INTEGER) as k:
+                if not _is_finite(nf, nf.put(body, index, k.poly)):
+                    return False
+    return True
 
 
 def _square_root(body: Poly) -> Poly | None:

@@ -266,7 +266,16 @@ def signs(nf: Normaliser, term: Term) -> int:
                 nf, value(nf, first)
             ):
                 middle = Call("matmul", (*core,)) if core[1:] else next(iter(core), None)
-                written_mask = (signs(nf, middle) if middle else POSITIVE) | NULL
+                written_mask = signs(nf, middle) if middle else POSITIVE
+                is_square = shape_of(last)[0] is shape_of(last)[1]
+                if not (is_square and definiteness.is_invertible(nf, value(nf, last))):
+                    outer = value(nf, last).terms
+                    is_injective = (
+                        len(outer) == 1
+                        and outer[0][1].number
+                        and definiteness.is_injective(nf, outer[0][0])
+                    )
+                    written_mask |= 0 if is_injective else NULL
             case Call("operator", (Bind("sum", index, (low, high), body), _, _)):
                 with (
                     nf.ranging(nf.value(low), nf.value(high), index.sort) as k,

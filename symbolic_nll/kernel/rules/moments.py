@@ -7,7 +7,7 @@ learns of its value outside, as in a case split, reaches inside.
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from symbolic_nll.kernel.algebra.masks import NONZERO, NULL
+from symbolic_nll.kernel.algebra.masks import NEGATIVE, NONZERO, NULL
 from symbolic_nll.kernel.algebra.normal import Normaliser
 from symbolic_nll.kernel.algebra.polynomial import (
     ONE,
@@ -19,9 +19,16 @@ from symbolic_nll.kernel.algebra.polynomial import (
     times,
     total,
 )
+from symbolic_nll.kernel.algebra.ring import has_denominator
 from symbolic_nll.kernel.algebra.written import term_of, written
 from symbolic_nll.kernel.rules import elementary, gaussians
-from symbolic_nll.kernel.rules.binders import at, inherit_sign, is_unevaluated, opaque
+from symbolic_nll.kernel.rules.binders import (
+    at,
+    inherit_sign,
+    is_unevaluated,
+    opaque,
+    signs_of_mean,
+)
 from symbolic_nll.kernel.rules.independence import (
     are_apart,
     are_mutual,
@@ -38,11 +45,13 @@ from symbolic_nll.terms.term import (
     Div,
     Mul,
     Neg,
+    Pow,
     Term,
     Variable,
     call,
     replaced,
     substitute,
+    walk,
 )
 from symbolic_nll.terms.work import Undecidable
 
@@ -54,6 +63,8 @@ def expectation(nf: Normaliser, term: Bind) -> Poly:
     law = (*sorted({*map(nf.value, term.domain)}, key=Poly.atoms),)
     with nf.ranging(None, None, term.variable.sort, law) as outcome:
         body, name = at(nf, term, outcome.poly), outcome.args[0]
+        if has_denominator(body) and not has_denominator(whole := nf.cancel(body)):
+            body = whole
         given = _given(nf, law, name)
         for variable, known in (given or {}).items():
             body = nf.quietly(replaced(written(body), term_of(variable), written(known)))
@@ -252,6 +263,8 @@ class _Mean:
                 density = substitute(mean.body, {mean.variable: x})
                 inner = Bind(mean.kind, x, mean.domain, Mul((function, density)))
                 closed = self.nf.quietly(self._of(inner, given))
+                if parents and not given and not self._is_integrable(mean):
+                    raise Undecidable("this expectation may not exist, since a scale is random")
                 is_arbitrary = any(name.sort.function for name in function.free)
                 if not any(map(is_unevaluated, closed.deep_atoms())):
                     return closed
@@ -262,6 +275,22 @@ class _Mean:
                         "this expectation is not in the table of integrals, and may not exist"
                     )
         return None
+
+    def _is_integrable(self, law: Bind) -> bool:
+        """Signs may cancel at each value of a parameter. A finite square shows that they may."""
+        below = (t.right for t in walk(law) if isinstance(t, Div) and self.name in t.right.free)
+        inverses = (t for each in below for t in walk(each) if isinstance(t, Div | Pow))
+        may_be_large = any(
+            isinstance(t, Div) or isinstance(t.right, Neg) for t in inverses if self.name in t.free
+        )
+        if not may_be_large or not signs_of_mean(self.nf, self.body, self.name, ()) & NEGATIVE:
+            return True
+        listed, self.nf.conditions = self.nf.conditions, {}
+        try:
+            self.nf.quietly(self._of(written(self.body**2), {}))
+            return not self.nf.conditions
+        finally:
+            self.nf.conditions = listed
 
     def _bayes(self, given: Given) -> Poly | None:
         """Given y, the law of what y was drawn from is weighted by the density of y."""

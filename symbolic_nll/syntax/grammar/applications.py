@@ -2,14 +2,20 @@
 
 from dataclasses import replace
 
+from symbolic_nll.syntax.functions import SPELLINGS
 from symbolic_nll.syntax.grammar import operators, symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
-from symbolic_nll.syntax.grammar.lookahead import skip_argument
+from symbolic_nll.syntax.grammar.lookahead import BRACKETS, skip_argument
+from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.tokens import is_latex
-from symbolic_nll.syntax.tree import TWO, Apply, Call, Node, Pow, Relation, Symbol, call
+from symbolic_nll.syntax.tree import EVENTS, TWO, Apply, Call, Node, Pow, Relation, Symbol, call
 
 _INDICATORS = {r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", "I", r"\mathbf{I}"}
 _RELATIONS = {"=", "!=", "<", "<=", ">", ">=", "in", "notin"}
+_OPERATORS = {r"\mathbb{E}": "E", r"\mathbb{V}": "Var"}
+_OPERATORS |= {
+    rf"\mathbf{{{word}}}": SPELLINGS[word] for word in ("diag", "tr", "Tr", "var", "cov")
+}
 _PLAIN_FORMS = {
     rf"\mathrm{{{word}}}": form
     for form, words in {
@@ -27,15 +33,18 @@ _PLAIN_FORMS = {
 
 def named(c: Cursor) -> Node:
     symbol = symbols.bare(c)
-    if symbol.name == r"\mathbb{E}" or (symbol.name == "E" and _bracket_after_script(c) == "["):
+    if symbol.name in _OPERATORS:
+        return operators.function(c, _OPERATORS[symbol.name])
+    if symbol.name in ("E", r"\mathbf{E}") and _opens_a_mean(c, symbol):
         return operators.function(c, "E")
     if c.kind() not in ("(", "[", "\\{", "_", "^", "'"):
         return symbols.quantity(c, symbol)
     if symbol.name in _PLAIN_FORMS and c.kind() == "(":
         return operators.plain_form(c, _PLAIN_FORMS[symbol.name])
     symbol = symbols.scripted(c, symbol)
-    if symbol.name == r"\mathbb{V}" and c.kind() in ("(", "["):
-        return operators.function(c, "Var")
+    if letter_of(symbol.name) in ("P", "Pr") and _opens_an_event(c):
+        members, separators = symbols.arguments(c)
+        return Apply(symbol, (*members,), separators)
     if _is_bessel(c, symbol):
         return call(f"bessel{symbol.name.lower()}", *symbol.sub, c.group())
     if symbol.name in _INDICATORS and (indicator := _indicator(c, symbol)):
@@ -47,6 +56,31 @@ def named(c: Cursor) -> Node:
     if c.kind() == "(" and not c.token.spaced:  # here it does not show that it can stand alone
         return _applied(c, symbol) or symbol
     return _applied(c, symbol) or symbols.quantity(c, symbol)
+
+
+def _opens_a_mean(c: Cursor, symbol: Symbol) -> bool:
+    """E(x) may be a product, but E[x], E{x} and E(y | x) are not."""
+    is_conditional = c.kind() == "(" and "mid" in _outline(c) and symbol.name == "E"
+    return is_conditional or _bracket_after_script(c) in ("[", "\\{")
+
+
+def _opens_an_event(c: Cursor) -> bool:
+    if c.kind() not in ("(", "[", "\\{"):
+        return False
+    start, depth = c.position, 0
+    for position in range(start, len(c.tokens)):
+        kind = c.tokens[position].kind
+        depth += (kind in BRACKETS) - (kind in BRACKETS.values())
+        if not depth:
+            break
+        is_complement = (
+            kind == "^"
+            and c.kind(position - start + 1) == "name"
+            and c.tokens[position + 1].text == "c"
+        )
+        if kind in (*EVENTS, "neg") or is_complement:
+            return True
+    return c.kind() == "\\{"
 
 
 def _is_bessel(c: Cursor, symbol: Symbol) -> bool:

@@ -119,7 +119,7 @@ def optimum(c: Cursor) -> Node:
                 side for r in walk(member) if isinstance(r, Relation) for side in (r.left, r.right)
             ]
             member = sides[len(sides) > 2] if sides else member
-            if variables and member == variables[-1]:
+            if variables and variables[-1] in walk(conditions[-1]):
                 continue
             if isinstance(member, Pow) and member.base not in _SCALES:  # x^2 > 1 is about x
                 member = member.base

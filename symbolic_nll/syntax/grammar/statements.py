@@ -1,6 +1,7 @@
 """Relations, sets, conditions, and the environments that hold rows."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from symbolic_nll.syntax.grammar import symbols
 from symbolic_nll.syntax.grammar.cursor import Cursor
@@ -25,11 +26,13 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     free_names,
+    fresh,
     is_plain,
     number,
     parts,
     slot_names,
     subjects,
+    substitute,
     subtract,
     walk,
 )
@@ -78,8 +81,31 @@ def _clauses(c: Cursor, *, more: bool = True) -> list[Node]:
             break
         while c.accept(",", ";"):
             pass
-        members.append(_clause(c))
+        if c.accept("dots"):
+            c.accept(",")
+            members = _for_each(c, members, _clause(c))
+        else:
+            members.append(_clause(c))
     return members
+
+
+def _for_each(c: Cursor, before: list[Node], last: Node) -> list[Node]:
+    r"""`x_1, \dots, x_n > 0`, as a statement about each of them."""
+    first, *_ = names = [*takewhile(lambda each: isinstance(each, Symbol), before[::-1])][::-1] or [
+        ONE
+    ]
+    subject = parts(last, "and")[0]
+    subject = subject.left if isinstance(subject, Relation) else subject
+    subject = subject.args[0] if isinstance(subject, Call) and subject.name == "given" else subject
+    match first, subject:
+        case Symbol(name, (low,), ()), Symbol(other, (high,), ()) if name == other:
+            i = fresh("i", free_names(last))
+            each = substitute(last, {subject: Symbol(name, (i,))})
+            return [
+                *before[: -len(names)],
+                call("for", each, Relation("in", i, call("integers", low, high))),
+            ]
+    return c.fail("cannot tell what the dots stand for", c.tokens[c.position - 1])
 
 
 def _joined(members: list[Node]) -> Node:
@@ -126,8 +152,15 @@ def _clause(c: Cursor) -> Node:
         while c.kind() in ARROWS:
             links.append(Relation(c.advance().kind, node, node := condition(c)))
         return _joined([*links])
-    if isinstance(node, Relation) and node.op == "perp" and c.accept("|", "mid"):
-        return replace(node, right=call("given", node.right, *_givens(c)))
+    if isinstance(node, Relation) and node.op == "perp":
+        others = [node.right]
+        while c.kind() == "," and _is_a_list(c):
+            c.advance()
+            others.append(c.expression())
+        right = Call("tuple", (*others,)) if others[1:] else node.right
+        return replace(
+            node, right=call("given", right, *_givens(c)) if c.accept("|", "mid") else right
+        )
     if isinstance(node, Symbol) and c.accept("|", "mid"):  # y | x ~ ...
         subject = call("given", node, *_givens(c))
         if (op := _relation(c)) not in ("sim", "iid"):
@@ -140,6 +173,11 @@ def _clause(c: Cursor) -> Node:
     if listing and isinstance(node, Relation) and node.op == "=":
         return Relation("in", node.left, _listed_set(c, node.right))
     return node
+
+
+def _is_a_list(c: Cursor) -> bool:
+    """Whether only names follow, as in `x ⊥ y, z | w`, and no further statement."""
+    return not _only_punctuation(c) and all(t.kind not in RELATIONS for t in c.tokens[c.position :])
 
 
 def _givens(c: Cursor) -> list[Node]:
@@ -246,6 +284,13 @@ def _relation(c: Cursor) -> str:
         op = c.advance().kind if c.kind() in RELATIONS else ""
     while op == "perp" and c.accept("perp"):
         pass
+    if op == "sim" and c.kind() == "_":
+        mark = c.advance()
+        remark = "".join(
+            letter_of(name.name) for name in walk(*symbols.subscript(c)) if isinstance(name, Symbol)
+        )
+        if remark != "iid":
+            c.fail("only iid can stand under this sign", mark)
     return "iid" if (op, remark) == ("sim", "iid") else op
 
 
