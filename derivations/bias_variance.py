@@ -1,6 +1,6 @@
 """Squared error splits into bias, variance and noise, and the conditional mean minimises it.
 
-symbolic-nll handout derivations/bias_variance.py -o bias-variance.pdf
+symbolic-nll handout derivations/bias_variance.py --title "Bias and variance" -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -80,7 +80,7 @@ d.equals(rf"{E}[(\hat f(x) - f(x))^2] + \sigma^2", "the noise has mean zero")
 BIAS, SPREAD = rf"({E}[\hat f(x)] - f(x))^2", rf"{VAR}(\hat f(x))"
 d.equals(
     rf"{BIAS} + {SPREAD} + \sigma^2",
-    "split the mean square",
+    "take $c = f(x)$",
     using=mean_square.at({"Y": r"\hat f(x)", "c": "f(x)"}),
     labels={BIAS: "squared bias", SPREAD: "variance", r"\sigma^2": "noise"},
 )

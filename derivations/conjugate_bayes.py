@@ -1,6 +1,6 @@
 """Priors that keep their form: Beta, Gamma and Gaussian, to Bayesian linear regression.
 
-symbolic-nll handout derivations/conjugate_bayes.py -o conjugate-bayes.pdf
+symbolic-nll handout derivations/conjugate_bayes.py --title "Conjugate Bayes" -o notes.pdf
 """
 
 from estimators import sum_of_squares
@@ -10,7 +10,7 @@ from symbolic_nll import Derivation
 SUM, PRODUCT = r"\sum_{i=1}^n", r"\prod_{i=1}^n"
 N = r"\mathcal N"
 
-d = Derivation("Learning by Bayes' rule", assume=["p is a density", r"\theta is the variable"])
+d = Derivation("From prior to posterior", assume=["p is a density", r"\theta is the variable"])
 d.say(r"""A prior $p(\theta)$ says what we believe about a parameter before we see the data $x$.
     The posterior says what we should believe afterwards:""")
 d.start(r"p(\theta \mid x)")
@@ -93,6 +93,7 @@ d.say(r"""The readings have a known variance $\sigma^2$. Their mean $\mu$ has a 
 d.define(rf"\bar x = \frac1n {SUM} x_i")
 d.define(r"v = \left(\frac{1}{\tau^2} + \frac{n}{\sigma^2}\right)^{-1}")
 d.define(r"m = v \left(\frac{\mu_0}{\tau^2} + \frac{n \bar x}{\sigma^2}\right)")
+d.say("Multiply the prior by the likelihood:")
 PRIOR = r"-\frac{(\mu - \mu_0)^2}{2\tau^2}"
 d.start(rf"{N}(\mu \mid \mu_0, \tau^2) {PRODUCT} {N}(x_i \mid \mu, \sigma^2)")
 d.then(
@@ -133,6 +134,7 @@ d.say(r"""The labels are $Xw$ plus noise of variance $\sigma^2$. Each weight has
 d.define(r"V = \left(\frac{1}{\tau^2} I + \frac{1}{\sigma^2} X^\top X\right)^{-1}")
 d.define(r"m = \frac{1}{\sigma^2} V X^\top y")
 JOINT = rf"{N}(y \mid Xw, \sigma^2 I) \, {N}(w \mid 0, \tau^2 I)"
+d.say("Multiply the likelihood by the prior:")
 d.start(JOINT)
 d.then(
     "propto",
@@ -153,7 +155,7 @@ d.claim(
     role="result",
 )
 d.section("Prediction and evidence")
-d.say("At new features $x_*$ the noise and our doubt about the weights both add to the variance:")
+d.say("At new features $x_*$, noise and doubt about the weights both add variance.", role="result")
 d.claim(
     rf"""\int {N}(y_* \mid x_*^\top w, \sigma^2) \, {N}(w \mid m, V) \,dw
     = {N}(y_* \mid x_*^\top m, \sigma^2 + x_*^\top V x_*)""",

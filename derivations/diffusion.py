@@ -1,6 +1,6 @@
 """A diffusion model: the forward process, its posterior, and why training predicts the noise.
 
-symbolic-nll handout derivations/diffusion.py -o diffusion.pdf
+symbolic-nll handout derivations/diffusion.py --title "Diffusion" -o notes.pdf
 """
 
 from variational_inference import gaussian_kl
@@ -153,7 +153,7 @@ DIVERGENCE = rf"{KL}({N}(\tilde\mu_t, \tilde\beta_t) \| {N}(\hat\mu_t, \sigma_t^
 d.start(DIVERGENCE)
 d.equals(
     r"C_t + \frac{(\tilde\mu_t - \hat\mu_t)^2}{2\sigma_t^2}",
-    "both laws are Gaussian",
+    "in closed form",
     using=gaussian_kl.at(
         {
             r"\mu": r"\tilde\mu_t",
@@ -190,6 +190,7 @@ d.define(PRODUCT, show=False)
 d.say("For a vector, the noise has the same variance in every direction, and nothing else changes:")
 d.define(rf"\tilde\beta_t = \frac{{1 - {BEFORE}}}{{1 - {NOW}}} \beta_t")
 d.define(rf"\tilde\mu_t = {ON_NOW} x_t + {ON_START} x_0")
+d.say("The same two factors give the same posterior:")
 d.start(
     rf"""{N}(x_t \mid \sqrt{{\alpha_t}} x_{{t-1}}, \beta_t I) \,
     {N}(x_{{t-1}} \mid \sqrt{{{BEFORE}}} x_0, (1 - {BEFORE}) I)"""

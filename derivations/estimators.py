@@ -1,6 +1,6 @@
 """Maximum likelihood in closed form, the bias of what it gives, and the Cramér-Rao bound.
 
-symbolic-nll handout derivations/estimators.py -o estimators.pdf
+symbolic-nll handout derivations/estimators.py --title "Estimators" -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -64,6 +64,7 @@ d.equals(
     r"take $c = \mu$",
     using=sum_of_squares.at({"c": r"\mu"}),
 )
+d.say("The most likely mean is the sample mean.", role="result")
 d.claim(
     r"\arg\max_\mu \ell(\mu, \sigma^2) = \bar x",
     r"only the last term holds $\mu$, and it is never positive",
@@ -77,6 +78,10 @@ d.then(
     r"differentiate, with $\sigma^2$ as the variable",
 )
 d.then("iff", rf"\sigma^2 = \frac1n {SUM} (x_i - \bar x)^2", r"multiply by $2\sigma^4 / n$")
+d.say(
+    "Unless all the readings are equal, the most likely variance is their mean squared deviation.",
+    role="result",
+)
 
 d = Derivation(
     "The bias of these estimates",

@@ -1,6 +1,6 @@
 """Exponential families: the log normaliser, its moments, moment matching and linear models.
 
-symbolic-nll handout derivations/exponential_families.py -o exponential-families.pdf
+symbolic-nll handout derivations/exponential_families.py --title "Exponential families" -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -11,7 +11,8 @@ P = r"p(x \mid \eta)"
 SLOPE = r"\frac{dA}{d\eta}"
 
 d = Derivation(
-    "Exponential families", assume=["h(x) > 0", r"\eta is a regular parameter", "p is a function"]
+    "The family and its normaliser",
+    assume=["h(x) > 0", r"\eta is a regular parameter", "p is a function"],
 )
 d.section("One form for many laws")
 d.say(r"""Take a positive function $h$ and tilt it by a statistic $T$. The natural parameter $\eta$
@@ -92,7 +93,8 @@ d.define(r"A(\eta) = e^\eta")
 d.start(r"\mathrm{Poisson}(x \mid \lambda)")
 d.equals(r"\frac{\lambda^x e^{-\lambda}}{x!}", "the Poisson law")
 d.equals(r"\frac{1}{x!} \exp(\eta x - A(\eta))", "so $T(x) = x$ and $h(x) = 1 / x!$")
-d.claim(r"A'(\eta) = A''(\eta) = \lambda", "the mean and the variance are both the rate")
+d.claim(r"A'(\eta) = \lambda", "the mean is the rate")
+d.claim(r"A''(\eta) = \lambda", "and so is the variance")
 
 d = Derivation("The Gaussian family", assume=[r"\eta_2 < 0"])
 d.say("With two statistics, $x$ and $x^2$, there are two natural parameters:")

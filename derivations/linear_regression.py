@@ -1,6 +1,6 @@
 """The normal equations, the covariance of the least squares estimate, and ridge regression.
 
-symbolic-nll handout derivations/linear_regression.py -o linear-regression.pdf
+symbolic-nll handout derivations/linear_regression.py --title "Linear regression" -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -19,7 +19,7 @@ GRAM = r"(X^\top X)^{-1}"
 RIDGE = r"(X^\top X + \lambda I)^{-1}"
 COV, TRACE = r"\operatorname{Cov}", r"\operatorname{tr}"
 
-d = Derivation("Linear regression", assume=[*SHAPES, "X has full column rank"])
+d = Derivation("Least squares", assume=[*SHAPES, "X has full column rank"])
 d.section("The normal equations")
 d.say(r"""Each row of $X$ holds the features of one example, and $y$ holds the labels. We look for
     the coefficients whose predictions $X\beta$ come closest to the labels:""")
@@ -138,8 +138,9 @@ d.equals(rf"\sigma^2 {RIDGE} X^\top X {RIDGE}", "the covariance of a linear imag
 d.equals(
     rf"\sigma^2 {RIDGE} - \sigma^2 \lambda {RIDGE} {RIDGE}", r"add and subtract $\lambda I$ again"
 )
+d.say("Least squares is there to compare with only if")
 d.assume("X has full column rank", show=True)
-d.say("Where least squares is possible at all, compare the two covariances:")
+d.say("The two covariances then differ by")
 d.claim(
     rf"""\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda)
     = \sigma^2 {RIDGE} (2 \lambda I + \lambda^2 {GRAM}) {RIDGE}""",

@@ -1,6 +1,6 @@
 """Logistic and softmax regression: gradients, Hessians, convexity and Newton's method.
 
-symbolic-nll handout derivations/logistic_regression.py -o logistic-regression.pdf
+symbolic-nll handout derivations/logistic_regression.py --title "Classification" -o notes.pdf
 """
 
 from symbolic_nll import Derivation
