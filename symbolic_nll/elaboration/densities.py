@@ -31,6 +31,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 OWN_NAME = "{}"  # added to the letter once for each further density; it does not print
+_TOTALS = ("sum", "int", "total")
 Signature = tuple[str, tuple[str, ...]]
 
 
@@ -58,8 +59,8 @@ def drawn_by(density: Node) -> tuple[Node, ...]:
 def is_covered(head: Symbol, distributions: Iterable[Node]) -> bool:
     """What is said of p is said of every p with a script, and of p_θ for every parameter."""
     own = plain(letter(head))
-    for name in map(plain, distributions):
-        is_kin = name.partition("_")[0] == own.partition("_")[0]
+    for each in distributions:
+        name, is_kin = plain(each), stem(family(each)) == stem(letter(head).name)
         if is_kin and ("_" not in name or name == own or all(map(_has_a_parameter, (name, own)))):
             return True
     return False
@@ -187,7 +188,7 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
             margin.unknown("its functions may be probabilities, whose laws are not known here")
             if is_probability(head) and (len(kinds) > 1 or "|" in node.separators):
                 margin.custom(saying(Symbol(stem(head.name)), "distribution"))
-    for total in (node for node in nodes if isinstance(node, Bind) and node.kind in ("sum", "int")):
+    for total in (node for node in nodes if isinstance(node, Bind) and node.kind in _TOTALS):
         for node in (n for n in applied if n in walk(total.body) and _is_weight(n, total)):
             if total.kind == "sum" and node.function == letter(node.function) and not node.args[1:]:
                 margin.custom(Relation("=", replace(total, body=node), ONE))

@@ -102,12 +102,16 @@ class Law:
             *parts(self._read(self.row.conditions, x), "and"),
         ]
 
-    def density(self, x: Node) -> Node:
+    def on_support(self, x: Node) -> Node:
         """The formula of a Gaussian waits until it is known whether x is a vector."""
         if self.is_normal:
             return call("gaussian", x, *self.parameters)
-        inside = call("cases", self._read(self.row.density, x), self.facts(x)[0], ZERO)
-        return self._provided(inside)
+        return self._read(self.row.density, x)
+
+    def density(self, x: Node) -> Node:
+        if self.is_normal:
+            return self.on_support(x)
+        return self._provided(call("cases", self.on_support(x), self.facts(x)[0], ZERO))
 
     def total(self, x: Symbol, factor: Node = ONE) -> Node:
         """The density times a factor, summed or integrated over the support."""
@@ -115,7 +119,7 @@ class Law:
             return Bind("normal", x, self.parameters, factor)
         support = children(self.facts(x)[0])[1]
         kind = "sum" if self.is_discrete else "int"
-        return Bind(kind, x, children(support), multiply((factor, self._read(self.row.density, x))))
+        return Bind(kind, x, children(support), multiply((factor, self.on_support(x))))
 
     def mean_of(self, x: Symbol, body: Node) -> Node:
         return self.total(x, body) if self.is_normal else self._provided(self.total(x, body))

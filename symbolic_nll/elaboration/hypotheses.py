@@ -67,6 +67,8 @@ def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iter
         case Relation("sim", Call("matrix" | "tuple"), _) if steps := distributions.in_turn(
             statement.body
         ):
+            if free_names(definite := steps[0]):
+                margin.guess(definite)  # a singular pair has no density
             for step in steps:
                 yield from spelled_out(statement._replace(body=step), margin, averages=averages)
         case Relation("sim", subject, written):

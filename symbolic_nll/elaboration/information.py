@@ -114,7 +114,8 @@ class Information:
 
     def _note_averaging(self, divergence: Apply, density: Node) -> None:
         """Some texts average the divergence of two conditionals over what they are given."""
-        given = sides_of(density)[1] if is_density(density) else ()
+        is_open = isinstance(density, Apply) and self._is_head(density.function)
+        given = sides_of(density)[1] if isinstance(density, Apply) and is_open else ()
         others = (n for n in self.nodes if isinstance(n, Apply) and "‖" in n.separators)
         drawn = {name for other in others for name in drawn_by(other.args[0])}
         is_bare = not any(is_moment(n) and divergence in walk(n) for n in self.nodes)
@@ -164,23 +165,20 @@ class Information:
         """Of a variable with a named law, or of one whose law is given it, or of both."""
         laws = (f.body for f in self.facts if isinstance(f.body, Relation) and f.body.op == "sim")
         parents = {distributions.subject_of(r): {*operands(r)} & self.random for r in laws}
-        factors = [
-            self._at(self.laws.get(x, x), (x,)) for x in sorted(names, key=repr) if x in parents
-        ]
+        own = {x: distributions.law(self.laws.get(x, x)) for x in sorted(names, key=repr)}
         needed = set[Node]().union(*(parents.get(name, ()) for name in names))
         if (
-            names <= parents.keys()
+            all(own.values())
             and len(needed) <= 2
             and (len(names) < 2 or needed in parents.values())
         ):
             if needed == names:
-                return multiply(factors)
+                return multiply(law.on_support(x) for x, law in own.items() if law)
             (parent,) = needed - names
             if parents.get(parent) == {parent}:
-                t = fresh(r"\mathsf{t}", self.taken)
-                return call(
-                    "E", substitute(factors[0], {parent: t}), Relation("sim", t, self.laws[parent])
-                )
+                t, (x,) = fresh(r"\mathsf{t}", self.taken), names
+                density = substitute(self._at(self.laws[x], (x,)), {parent: t})
+                return call("E", density, Relation("sim", t, self.laws[parent]))
         raise Undecidable("there is no rule for the joint density of these variables")
 
     def _law_of(self, names: Sequence[Symbol]) -> Symbol:

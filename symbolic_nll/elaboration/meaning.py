@@ -35,6 +35,7 @@ from symbolic_nll.syntax.tree import (
     COMPARISONS,
     INFINITY,
     MOMENTS,
+    ONE,
     OPPOSITE,
     ZERO,
     Apply,
@@ -107,7 +108,10 @@ def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]
     draft, census = _named(draft, census, margin)
     written = [each for each in census.applied if densities.is_probability(each.function)]
     told = ambiguity.arbitrary_letters(draft.facts) if census.applied else set()
+    counts = census.counts
     draft, census, joints = _unfolded(draft, census, margin)
+    for name in sorted((counts - census.counts) & census.in_goal):  # of a definition not used
+        margin.custom(Relation("in", Symbol(name), call("integers", ONE, INFINITY)))
     marginals = joints.marginals if joints else {}
     averages = any(name in census.calls for name in MOMENTS)
     bounded = _bounded_laws(draft.facts) if averages else set()

@@ -14,6 +14,7 @@ from symbolic_nll.syntax.names import GREEK, letter_of, without_bold
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     MIRRORED,
+    ZERO,
     Apply,
     Call,
     Node,
@@ -21,6 +22,8 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     call,
     free_names,
+    is_plain,
+    rebuild,
     walk,
 )
 
@@ -46,7 +49,7 @@ def _of_letters(uses: Uses, written: Draft) -> Iterator[str]:
     relations = [fact.body for fact in written.facts if isinstance(fact.body, Relation)]
     defined = (each.left for each in relations if each.op == "=" and each.left not in uses.of)
     spoken = (each for each in relations if each.op not in ("is", "sim"))
-    values = (name for node in (written.goal, *spoken) for name in operands(node))
+    values = (name for node in (written.goal, *spoken) for name in operands(_without_laws(node)))
     others = (name for name in operands(uses.draft.goal) if name not in uses.of)
     for name in (*defined, *(name for name in values if isinstance(name, Symbol)), *others):
         if isinstance(name, Symbol | Apply) and letter_of(head_of(name).name).lower() in letters:
@@ -59,6 +62,16 @@ def _of_letters(uses: Uses, written: Draft) -> Iterator[str]:
         shapes = {(*use.drawn, *use.given) for use in uses.of.values() if use.law == law}
         if len(shapes) > 1 and all(len(shape) == 1 for shape in shapes):
             yield f"{plain(Symbol(law))} may be one function at two points"
+
+
+def _without_laws(node: Node) -> Node:
+    """The p of H(p) is the distribution itself."""
+    is_functional = isinstance(node, Apply) and letter_of(node.function.name) in ("H", "KL", "D")
+    return (
+        ZERO
+        if is_functional and all(map(is_plain, node.children[1:]))
+        else rebuild(node, _without_laws)
+    )
 
 
 def _of_variables(uses: Uses, written: Draft) -> Iterator[str]:

@@ -58,9 +58,8 @@ def _assume_ground(nf: Normaliser, *, equations: bool = False) -> None:
             for fact in group:
                 if _is_equation(fact) == equations:
                     spend(fact.size)
-                    work = (WORK_FOR_A_HYPOTHESIS + 30 * fact.size) * (
-                        1 if group is not nf.case else 10
-                    )
+                    is_heavy = group is nf.case or any(isinstance(t, Bind) for t in walk(fact))
+                    work = (WORK_FOR_A_HYPOTHESIS + 30 * fact.size) * (10 if is_heavy else 1)
                     with suppress(TooLarge), Allowance(work):
                         _assume(nf, fact)
 
