@@ -215,7 +215,7 @@ class _Case:
         node, outcome = _variable(member), member.children[-1]
         if node and outcome in self.sides:
             return self.sides[outcome][node]
-        name = tree.Symbol(rf"\text{{which value of }} {_name(member).name}")
+        name = tree.Symbol(rf"\text{{which value of}} {_name(member).name}")
         return self._two_valued(Variable(name, INTEGER, TWO_VALUED + repr(member)))
 
     def _value(self, node: Term, side: Term) -> Term:
@@ -284,7 +284,7 @@ class _Case:
         if space.is_discrete or space in self.spiked:
             return ONE
         width = Variable(
-            tree.Symbol(rf"\text{{width of a cell of }} {space.name.name}"), mark=TWO_VALUED
+            tree.Symbol(rf"\text{{width of a cell of}} {space.name.name}"), mark=TWO_VALUED
         )
         self.added[Fact(Relation(">", width, ZERO))] = None
         return width

@@ -1,6 +1,6 @@
 """A witness in words that a person can check by hand."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -12,14 +12,15 @@ from symbolic_nll.kernel.witness import Refutation
 from symbolic_nll.proof.verdict import Counterexample
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Symbol
+from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.showing import filled, shown, words
-from symbolic_nll.terms.term import Variable
+from symbolic_nll.terms.term import OUTCOME, Member, Variable
 
 _MORE = "'"  # ends the mark of a twin
 
 
 def described(refutation: Refutation) -> Counterexample:
-    point, values = describe(refutation.point), refutation.values
+    point, values = describe(refutation.point, _by_law(refutation.sequent)), refutation.values
     if refutation.kind == "order":
         texts = (
             f"is {display(a)} at the first candidate and {display(b)} at the second"
@@ -41,6 +42,13 @@ def described(refutation: Refutation) -> Counterexample:
     if refutation.kind == "better":
         return Counterexample(point, f"reaches {left} here", f"gives {right}")
     return Counterexample(point, left, right)
+
+
+def _by_law(sequent: Sequent) -> set[Variable]:
+    """What is only averaged by its law has no values that matter."""
+    subjects = (fact.body.children[0] for fact in sequent.stating("law"))
+    is_averaged = all(name.sort is not OUTCOME for name in sequent.goal.free)
+    return {each.variable for each in subjects if isinstance(each, Member) and is_averaged}
 
 
 def sides(left: Value, right: Value) -> tuple[str, str]:
@@ -77,11 +85,11 @@ def _label(variable: Variable, key: Key, orders: tuple[int, ...] = ()) -> str:
     return "second " * variable.mark.endswith(_MORE) + name.strip()
 
 
-def describe(point: Point) -> dict[str, str]:
+def describe(point: Point, hidden: Collection[Variable] = ()) -> dict[str, str]:
     cells: dict[tuple[str, Hashable], dict[tuple[int, ...], Real]] = {}
     for (variable, key, orders, cell), value in point.table.items():
         side = key[-1] if variable.sort.random else None
-        if not variable.mark.startswith("#d"):
+        if not (variable.mark.startswith("#d") or variable in hidden):
             label = _label(variable, key[: len(key) - variable.sort.random], orders)
             cells.setdefault((label, side), {})[cell] = value
     outcomes: dict[str, dict[Hashable, str]] = {}

@@ -17,9 +17,11 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, children, parts
 from symbolic_nll.terms.sequent import Sequent
 from symbolic_nll.terms.showing import shown
+from symbolic_nll.terms.work import rationed
 
 MAX_NARROWED = 10  # suppositions that a proof is tried without, one by one
 MAX_RIVALS = 8
+WORK_TO_NARROW = 100_000
 
 
 def _only_spares(rival: Node) -> bool:
@@ -134,10 +136,11 @@ class Question:
         proving = (attempt for attempt in (self.usual, *readings) if attempt.theorems)
         if (attempt := next(proving, None)) is None:
             return None
-        for condition in attempt.supposed[::-1][:MAX_NARROWED] if attempt.supposed[1:] else ():
-            fewer = attempt.supposing(other for other in attempt.supposed if other != condition)
-            if fewer.supposed and fewer.theorems and _needs(fewer) <= _needs(attempt):
-                attempt = fewer
+        with rationed(WORK_TO_NARROW):
+            for condition in attempt.supposed[::-1][:MAX_NARROWED] if attempt.supposed[1:] else ():
+                fewer = attempt.supposing(other for other in attempt.supposed if other != condition)
+                if fewer.supposed and fewer.theorems and _needs(fewer) <= _needs(attempt):
+                    attempt = fewer
         return self._proof_by(attempt)
 
     def _proof_by(self, attempt: Attempt) -> Proof:

@@ -1,8 +1,9 @@
 """The likely slip behind a refuted claim: one small edit or assumption that gets it proved."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
+from symbolic_nll.proof.mix_ups import independences, mix_ups
 from symbolic_nll.proof.questions import Question
 from symbolic_nll.proof.verdict import Hint
 from symbolic_nll.syntax.grammar.arithmetic import Parser
@@ -29,13 +30,17 @@ from symbolic_nll.syntax.tree import (
     substitute,
     walk,
 )
+from symbolic_nll.terms.work import rationed
 
 MAX_ASSUMPTIONS = 30
 MAX_EDITS = 160
 MAX_EDITS_WITH_INTEGRALS = 40
+MAX_MIX_UPS = 30
 MAX_TOKENS = 600
+WORK_FOR_A_HINT = 600_000
 _SIGNS = ("x is symmetric", "x >= 0", "x > 0", "x <= 0")
 _KINDS = ("x in {0, 1}",)
+_LABELS = {*"bcdktxyzXYZ"}
 _TERM_OPENERS = ("=", "<", "<=", ">", ">=", "+", "-")
 
 Edit = tuple[
@@ -44,8 +49,13 @@ Edit = tuple[
 
 
 def find_hint(reading: Reading, question: Question) -> Hint | None:
-    def missing(forms: Sequence[str]) -> Hint | None:
-        for each in islice(_assumptions(reading.tree, forms), MAX_ASSUMPTIONS):
+    with rationed(WORK_FOR_A_HINT):
+        return _hint(reading, question)
+
+
+def _hint(reading: Reading, question: Question) -> Hint | None:
+    def missing(assumptions: Iterator[Node]) -> Hint | None:
+        for each in islice(assumptions, MAX_ASSUMPTIONS):
             attempt = question.usual.supposing((*question.usual.supposed, each))
             if attempt.theorems and not any(theorem.conditions for theorem in attempt.theorems):
                 return Hint(f"it holds if {plain(each)}")
@@ -55,9 +65,18 @@ def find_hint(reading: Reading, question: Question) -> Hint | None:
         if question.about(other).is_provable():
             return Hint(f"it is proved if read as {plain(other)}", edit="brackets")
     slow = any(isinstance(n, Bind) and n.kind not in ("sum", "prod") for n in walk(reading.tree))
-    candidates = islice(edits(reading), MAX_EDITS_WITH_INTEGRALS if slow else MAX_EDITS)
-    mending = (hint for hint, claim in candidates if question.about(claim).is_provable())
-    return missing(_SIGNS) or next(mending, None) or missing(_KINDS)
+    local = islice(edits(reading), MAX_EDITS_WITH_INTEGRALS if slow else MAX_EDITS)
+    candidates = chain(islice(mix_ups(reading.tree), MAX_MIX_UPS), local)
+    mending = (
+        hint
+        for hint, claim in candidates
+        if len({*claim.children}) > 1 and question.about(claim).is_provable()
+    )
+    signs, kinds = (_assumptions(reading.tree, forms) for forms in (_SIGNS, _KINDS))
+    labels = (each for each in kinds if _LABELS.issuperset(map(letter_of, free_names(each))))
+    return (
+        missing(signs) or next(mending, None) or missing(chain(independences(reading.tree), labels))
+    )
 
 
 def _assumptions(claim: Node, forms: Sequence[str]) -> Iterator[Node]:

@@ -248,8 +248,10 @@ class Facts:
             for atom in poly.atoms() if self.nf.sequent.general else ():
                 self._meet(atom, 1)
             if self.about_sums and any(atom.kind in _GATHERED for atom in poly.atoms()):
-                while self.about_sums:
-                    self.about_sums.pop()()
+                while pending := self.about_sums:
+                    self.about_sums = []
+                    for add in pending:  # inner sums first
+                        add()
         finally:
             self._depth = depth
 
