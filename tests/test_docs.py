@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from symbolic_nll import verify
 from symbolic_nll.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -35,6 +36,19 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
             assert main(shlex.split(command, comments=True)) in (0, 1), command
             printed = capsys.readouterr().out
             assert all(line.strip() in printed for line in shown.splitlines() if "…" not in line)
+
+
+def claims_by_subject():
+    text = (ROOT / "docs" / "notation.md").read_text("utf-8")
+    section = text.partition("\n## Subjects\n")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\|[^|]+\| `(.+?)` \|(.*)\|$", section, re.M)
+    assert rows
+    return [(claim, re.findall("`(.+?)`", assumed)) for claim, assumed in rows]
+
+
+@pytest.mark.parametrize(("claim", "assumed"), claims_by_subject())
+def test_the_claims_of_each_subject_are_proved(claim, assumed):
+    assert verify(claim, assumed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
