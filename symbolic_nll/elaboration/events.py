@@ -63,7 +63,8 @@ class Events:
             n for n in nodes if isinstance(n, Relation) and n.op not in ("is", "perp", "subseteq")
         )
         self.variables |= {side for each in compared for side in each.children}
-        self.variables -= self.named.keys()
+        sets = (n for n in nodes if isinstance(n, Call) and n.name in EVENTS)
+        self.variables -= {*self.named, *(member for each in sets for member in each.args)}
         self.uses = [node for node in nodes if isinstance(node, Apply) and is_chance(node)]
         self.are_meant = self._are_meant(nodes)
 
@@ -221,7 +222,11 @@ class Events:
             case Relation("=", Call("cap", members), Symbol("\\emptyset")):
                 return [Relation("=", chance(*members), ZERO)]
             case Relation("subseteq", a, b) if self._is_event(a) and self._is_event(b):
-                return [Relation("=", chance(a), chance(a, b))]
+                outside = Call("neg", (a,))
+                return [
+                    Relation("=", chance(a), chance(a, b)),
+                    Relation(">=", chance(b, outside), ZERO),
+                ]
             case Relation("perp", a, Call("given", (b, *c))) if {a, b, *c} <= self._all_named():
                 sides = (chance(a, b, *c), chance(*c)), (chance(a, *c), chance(b, *c))
                 return [Relation("=", *map(Mul, sides))]

@@ -66,7 +66,7 @@ def prepared(link: Node, statements: list[Statement], margin: Margin) -> list[No
             needs = (Relation("is", side, Symbol("defined")) for side in sides if is_partial(side))
             return [Relation("implies", premise, each) for each in (*links, *needs)]
         case Relation("sim"):
-            return [_by_transform(link, statements)]
+            return [_by_transform(link, statements, margin)]
         case Relation("is", _, Symbol(word)) if word in MATRIX_PROPERTIES:
             return [link]
         case Relation(op) if op in (*COMPARISONS, "propto"):
@@ -74,7 +74,7 @@ def prepared(link: Node, statements: list[Statement], margin: Margin) -> list[No
     raise Undecidable("only =, inequalities, ∝, ∼, ≻, ⇒ and ⇔ can be checked")
 
 
-def _by_transform(link: Relation, statements: list[Statement]) -> Node:
+def _by_transform(link: Relation, statements: list[Statement], margin: Margin) -> Node:
     """A law is known by its moment generating function near 0, or by its distribution function."""
     if (law := distributions.law(link.right)) is None:
         raise Undecidable(f"{plain(link.right)} is not among the known distributions")
@@ -99,6 +99,8 @@ def _by_transform(link: Relation, statements: list[Statement]) -> Node:
             return call("exp", call("paired", t, value))
         return call("indicator", Relation("<=", value, t))
 
+    shown = plain(call("E", probe(Symbol("·")))).replace("paired(t, ·)", "t ·")
+    margin.remarks[f"the laws are compared by {shown}"] = None
     mean = call("E", call("given", probe(subject), *given) if given else probe(subject))
     return Relation("=", mean, call("E", probe(x), Relation("sim", x, link.right)))
 

@@ -67,7 +67,7 @@ def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iter
         case Relation("sim", Call("matrix" | "tuple"), _) if steps := distributions.in_turn(
             statement.body
         ):
-            if free_names(definite := steps[0]):
+            if free_names(children(definite := steps[0])[0]):
                 margin.guess(definite)  # a singular pair has no density
             for step in steps:
                 yield from spelled_out(statement._replace(body=step), margin, averages=averages)

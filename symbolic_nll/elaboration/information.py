@@ -54,6 +54,8 @@ class Information:
         self.heads = dict.fromkeys(
             n for n in declared(facts, "distribution") if isinstance(n, Symbol)
         )
+        divergences = (n for n in nodes if isinstance(n, Apply) and n.separators == "‖")
+        self.compared = {arg for each in divergences for arg in each.args}
         defined = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
         self.own = {*declared(facts, "function")}
         self.defined = {
@@ -124,7 +126,7 @@ class Information:
 
     def _is_a_law(self, node: Node) -> bool:
         head = node.function if isinstance(node, Apply) else node
-        is_known = head in self.heads or any(each.function == head for each in self.densities)
+        is_known = head in self.compared or any(each.function == head for each in self.densities)
         is_small = isinstance(head, Symbol) and letter_of(head.name) in "pq" and is_known
         return is_small or head in self.heads or bool(distributions.law(node))
 

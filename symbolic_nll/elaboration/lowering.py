@@ -41,7 +41,7 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms import derivatives, gaussians, primitives
 from symbolic_nll.terms import term as typed
-from symbolic_nll.terms.marginals import Marginal
+from symbolic_nll.terms.marginals import Marginal, marginal_of
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.showing import SLOT
 from symbolic_nll.terms.work import Undecidable, spend
@@ -245,10 +245,13 @@ class Lowering:
 
     def _derivative(self, node: Derivative) -> typed.Term:
         passing = partial(self._passing, node.variable)
-        return derivatives.of(self(node.body), self(node.variable), passing)
+        slope = derivatives.of(self(node.body), self(node.variable), passing)
+        for density in filter(None, map(marginal_of, typed.walk(slope) if self._bound else ())):
+            if density.orders and not {*density.values.values()}.isdisjoint(self._bound.values()):
+                self._note_regular(node.variable)  # the slope of a density adds up to 0
+        return slope
 
-    def _passing(self, variable: Node, operator: typed.Bind) -> None:
-        """Sums of two terms stand for a total in a witness, and those need no condition."""
+    def _note_regular(self, variable: Node) -> None:
         names = operands(variable)[:1]
         name = (
             replace(names[0], name=names[0].name.rstrip("'"))
@@ -257,10 +260,15 @@ class Lowering:
         )
         if family(name) not in self.sorts.regular:
             self.margin.guess(saying(name, "regular parameter"))
+
+    def _passing(self, variable: Node, operator: typed.Bind) -> None:
+        """Sums of two terms stand for a total in a witness, and those need no condition."""
         is_proper = len(operator.domain) == 2 and not any(map(typed.infinite_sign, operator.domain))
         is_smooth = is_proper and not any(
             isinstance(t, typed.Div | typed.Pow | typed.Call) for t in typed.walk(operator.body)
         )
+        if not is_smooth or any(isinstance(t, typed.Member) for t in typed.walk(operator.body)):
+            self._note_regular(variable)
         if operator.kind == "int" and not (is_smooth or operator in self._bells):
             self.margin.unknown("a derivative may not pass under the integral")
 

@@ -182,10 +182,13 @@ class Obligations:
 
     def _question(self, claim: Written, used: Sequence[Known], *rows: Node) -> Question:
         tree, place = tree_of(claim), self.place
+        conditions = self._conditions(tree, *(known.fact for known in used), *rows)
+        if laws := [k.fact.right for k in conditions if k.fact.op == "sim"]:
+            beneath = self._beneath(Call("and", (*laws,)), derived=False)
+            hidden = [k for k in beneath if k not in used and self._is_random(k.fact.right)]
+            used = [*hidden, *used]  # a parameter that is random cannot be taken for a constant
+            conditions = self._conditions(tree, *(known.fact for known in used), *rows)
         trees = [tree, *(known.fact for known in used), *rows]
-        conditions = self.scope.conditions_on(*trees)
-        if members := [k.fact for k in conditions if children(k.fact.left)]:
-            conditions = self.scope.conditions_on(*trees, *members)  # with those on their indices
         stated = [self._as_stated(k, tree, conditions) for k in conditions if self._is_stated(k)]
         stale = [known for known in conditions if not self._is_stated(known)]
         supposed = [tree_of(k.written) for k in stale if not is_a_shape(k.fact.right)]
@@ -224,6 +227,20 @@ class Obligations:
             yield from (c for c in customs.usual(trees, sequent) if c.condition not in supposed)
 
         return Question(claim, given, EFFORT, guesses, customary)
+
+    def _conditions(self, *trees: Node) -> list[Known]:
+        """With those on the indices of members, and on the parameters of laws."""
+        found: list[Known] = []
+        while True:
+            more = (k.fact for k in found if children(k.fact.left) or k.fact.op == "sim")
+            if len(wider := self.scope.conditions_on(*trees, *more)) <= len(found):
+                return found
+            found = wider
+
+    def _is_random(self, value: Node) -> bool:
+        trees = (value, *(known.fact.right for known in self.scope.beneath(value)))
+        facts = (known.fact for known in self.scope.conditions_on(*trees))
+        return any(fact.op == "sim" or fact.right == Symbol("random") for fact in facts)
 
     def _is_continued(self, known: Known) -> bool:
         """A link is judged from the line before it, whether or not that one was shown."""

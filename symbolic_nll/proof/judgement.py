@@ -17,7 +17,7 @@ from symbolic_nll.search.inquiry import BUG, Inquiry
 from symbolic_nll.syntax.parser import Reading
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Node, Relation, parts
+from symbolic_nll.syntax.tree import ZERO, Node, Relation, parts, walk
 from symbolic_nll.terms import term as typed
 from symbolic_nll.terms.sequent import INDEPENDENCE
 from symbolic_nll.terms.work import Allowance, Undecidable
@@ -30,6 +30,13 @@ _REFUTED = {
     "optimum": "the only optimum is elsewhere",
     "ratio": "the ratio depends on its variable, as cross-multiplying at two values shows",
 }
+
+
+def _has_a_premise(question: Question) -> bool:
+    """Whether it is an implication whose assumptions, by themselves, can hold."""
+    nodes = walk(tree_of(question.plain.claim))
+    is_one = any(isinstance(node, Relation) and node.op in ("implies", "iff") for node in nodes)
+    return is_one and question.about(Relation("=", ZERO, ZERO)).plain.is_consistent()
 
 
 def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
@@ -53,6 +60,8 @@ def verdict_of(question: Question, unread_hypothesis: str = "") -> Verdict:
         is_equation = getattr(refutation.sequent.goal, "op", "=") == "="
         sides = "the two sides differ" if is_equation else "the inequality fails"
         reason = _REFUTED.get(refutation.kind, sides)
+    elif question.plain.is_inconsistent and _has_a_premise(question):
+        status, reason = Status.UNDECIDED, "the premise of this implication can never hold"
     elif question.plain.is_inconsistent or not question.plain.is_consistent():
         listed = ", ".join(plain(tree_of(each)) for each in question.plain.given)
         raise AssumptionError(f"the assumptions cannot all hold: {listed or plain(tree_of(claim))}")

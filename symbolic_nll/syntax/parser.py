@@ -161,6 +161,8 @@ def _kinds(tree: Node) -> Iterator[tuple[str, str]]:
         match part:
             case Relation("is", Symbol() as name, Symbol("function" | "scalar" as word)):
                 yield key_of(name), word
+            case Relation("sim", _, Symbol("p" | "q" | "f" | "P" | "Q" | "F") as name):
+                yield key_of(name), "function"
 
 
 def reread(reading: Reading, text: str) -> Node | None:

@@ -161,7 +161,8 @@ def tokenize(
             is_short = (source in _COUNTS and _OF_COUNTS.search(text)) or (
                 source in ("SS", "MS") and text[position : position + 1] == "_"
             )
-            is_known = is_short or _ABBREVIATION.fullmatch(source)
+            is_a_law = called and len(source) > 2 and source.istitle() and _after_sim(text, start)
+            is_known = is_short or is_a_law or _ABBREVIATION.fullmatch(source)
             if is_known and not (source.isupper() and flips(0, "whether capitals are a product")):
                 pieces = [("name", name_of(source))]
             else:
@@ -227,6 +228,10 @@ def _is_factorial(text: str, offset: int, flips: Callable[[int, str], bool]) -> 
         return not flips(offset, "whether ! is a factorial")
     numeral = re.search(r"(?<![\w.^])[0-9]+\Z", text[max(0, offset - 20) : offset])
     return bool(numeral) != flips(offset, "whether ! is a factorial")
+
+
+def _after_sim(text: str, offset: int) -> bool:
+    return text[max(0, offset - 12) : offset].rstrip().endswith(r"\sim")
 
 
 def _word(

@@ -48,7 +48,9 @@ def gradient(c: Cursor) -> Node:
     r"""`\nabla_w u`, `\partial_x^2 u`, or `\nabla f(x)` by its only argument."""
     mark = c.expect("nabla", "partial")
     below, order = operators.limits(c)
-    body = _operand(c)
+    body = _operand(c) if below or mark.kind == "nabla" else c.factor()
+    if not (below or order) and mark.kind == "partial" and c.accept("/") and c.accept("partial"):
+        below = [symbols.scripted(c, symbols.bare(c))]
     if not below and isinstance(body, Apply) and mark.kind == "nabla":
         below = list(body.args)
     if len(below) != 1 or order not in (None, TWO):
