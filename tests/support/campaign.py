@@ -1,17 +1,24 @@
 """Hold the verdicts on generated claims against their worlds. Exits 1 if any is wrong."""
 
 import argparse
+import random
 import sys
 import time
 from collections import Counter
 
-from generators import SUBJECTS, generated
+import course
+import generators
 from routes import conditions_of_proof, steps_in_document
 
 from symbolic_nll import verify
 from symbolic_nll.search.inquiry import REPORT
 
+SUBJECTS = generators.SUBJECTS | course.SUBJECTS
 WORLDS = 40
+
+
+def claim_on(subject, seed):
+    return SUBJECTS[subject](random.Random(f"{subject} {seed}"))
 
 
 def fault_in_proof(claim, conditions):
@@ -52,7 +59,7 @@ def faults_by_route(claim, verdict, in_document):
 
 def judged(subject, seed, *, in_document=False):
     """The status that `verify` gives one claim, and the first fault in words."""
-    claim = generated(subject, seed)
+    claim = claim_on(subject, seed)
     try:
         verdict = verify(claim.text, claim.assumptions)
         faults = faults_by_route(claim, verdict, in_document)
@@ -79,7 +86,7 @@ def main():
                 print(fault, flush=True)
     counts["all"] = sum(counts.values(), Counter())
     for subject, found in counts.items():
-        print(f"{subject:10}", ", ".join(f"{found[status]} {status}" for status in sorted(found)))
+        print(f"{subject:12}", ", ".join(f"{found[status]} {status}" for status in sorted(found)))
     print(f"{wrong} wrong of {counts['all'].total()}, in {time.perf_counter() - start:.0f} s")
     return int(wrong > 0)
 

@@ -15,6 +15,9 @@ import numpy as np
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 GRID = [k / 4 for k in range(-64, 65)]  # holds every optimum that is generated
 SIGNS = {"=": {0}, r"\ne": {-1, 1}, "<": {-1}, r"\le": {-1, 0}, ">": {1}, r"\ge": {0, 1}}
+SIGNS |= {r"\iff": {0}, r"\implies": {-1, 0}}  # between truth values
+SIGNS |= {r"\sim": {0}, r"\propto_{x}": {0}}  # between summaries of laws, or of functions
+SIGNS |= {r"\succ": {1}, r"\succeq": {0, 1}}  # between least eigenvalues
 UNDEFINED = (ValueError, ZeroDivisionError, np.linalg.LinAlgError)
 
 
@@ -79,6 +82,11 @@ def form(template, function, *operands, binding=ATOM, needs=None):
     return Formula(template, lambda world: function(*[at(world) for at in meanings]), binding)
 
 
+def seen_as(view, formula):
+    """The same LaTeX, with `view(value, world)` for its meaning."""
+    return Formula(formula.latex, lambda world: view(formula.at(world), world), formula.binding)
+
+
 def names(text):
     return [Formula(name, operator.itemgetter(name)) for name in text.split()]
 
@@ -112,9 +120,10 @@ def inverse(matrix):
 def sign_of_gap(left, right):
     """Zero if it may be rounding. Sets and arrays are only equal or not."""
     if isinstance(left, set):
-        return int(left != (right if isinstance(right, set) else {right}))
-    if isinstance(left, np.ndarray):
+        return int(left != right if isinstance(right, set) else [*left] != [right])
+    if np.size(left) > 1 or np.size(right) > 1:
         return int(np.abs(left - right).max() > 1e-7 * (1 + np.abs(left).max()))
+    left, right = (s.item() if isinstance(s, np.ndarray | np.generic) else s for s in (left, right))
     return 0 if math.isclose(left, right, rel_tol=1e-9, abs_tol=1e-7) else (left > right) * 2 - 1
 
 
