@@ -14,6 +14,7 @@ import numpy as np
 from worlds import (
     UNDEFINED,
     Formula,
+    TooClose,
     applied,
     between,
     covariance,
@@ -69,6 +70,8 @@ class Claim(NamedTuple):
         for world in filter(None, (self.draw(rng) for _ in range(count))):
             try:
                 yield world, stated.at(world)
+            except TooClose:
+                continue
             except UNDEFINED:
                 if is_defined(self.left, world):
                     yield world, None

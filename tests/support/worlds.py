@@ -21,6 +21,10 @@ SIGNS |= {r"\succ": {1}, r"\succeq": {0, 1}}  # between least eigenvalues
 UNDEFINED = (ValueError, ZeroDivisionError, np.linalg.LinAlgError)
 
 
+class TooClose(Exception):
+    """Rounding could decide the matter in this world, so it says nothing."""
+
+
 @dataclass(frozen=True)
 class Formula:
     latex: str
@@ -110,8 +114,8 @@ def transposed(matrix):
 
 def inverse(matrix):
     def inverted(value):
-        if np.linalg.svd(value, compute_uv=False)[-1] < 1e-3:
-            raise ZeroDivisionError
+        if (least := np.linalg.svd(value, compute_uv=False)[-1]) < 1e-3:
+            raise ZeroDivisionError if least < 1e-11 else TooClose
         return np.linalg.inv(value)
 
     return form("@^{-1}", inverted, matrix, binding=POWER, needs=(ATOM,))

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 from scipy.linalg import expm
-from worlds import ATOM, POWER, PRODUCT, Formula, form, names, operation
+from worlds import ATOM, POWER, PRODUCT, Formula, TooClose, form, names, operation
 
 from course.chance import for_arrays
 
@@ -34,12 +34,18 @@ def declared(kinds, *formulas):
     return given + [rf"{name} \text{{ is {kinds[name]}}}" for name in used if kinds.get(name)]
 
 
-def drawn(rng, kinds):
+def drawn(rng, kinds, *, is_coarse=False):
+    """If coarse, the entries are whole, so that zeros and singular matrices are met."""
     world, entries = {"n": rng.choice([1, 2, 3, 3]), "m": rng.randint(1, 3)}, for_arrays(rng)
     for name, sizes in SHAPES.items():
         shape = [*(world[size] for size in sizes), 1][:2]
-        world[name] = KINDS[kinds.get(name, "")](entries.uniform(-1.5, 1.5, shape))
-    return world | {"c": rng.uniform(-2, 2), "s": rng.uniform(0.3, 2)}
+        values, kind = entries.uniform(-1.5, 1.5, shape), kinds.get(name, "")
+        is_rounded = is_coarse and kind not in ("invertible", "orthogonal")
+        world[name] = KINDS[kind](values.round() if is_rounded else values)
+    return world | {
+        "c": rng.randint(-1, 1) if is_coarse else rng.uniform(-2, 2),
+        "s": rng.uniform(0.3, 2),
+    }
 
 
 def transposed(matrix):
@@ -76,8 +82,8 @@ def blocks(*rows):
 
 
 def _log(value):
-    if np.min(np.real(value)) < 1e-9:
-        raise ValueError
+    if (least := np.min(np.real(value))) < 1e-9:
+        raise ValueError if least <= 0 else TooClose
     return np.log(value)
 
 

@@ -132,7 +132,7 @@ def gradients(rng):
                 (hadamard(B, f), lambda g: hadamard(g, B)),
                 (inverse(f), lambda g: mostly(rng, -(back @ g @ back), back @ g @ back)),
                 (dot(f, f), lambda g: f @ (g + turned(g))),
-                (f @ f, lambda g: mostly(rng, g @ turned(f) + turned(f) @ g, scaled(2, g @ f))),
+                (f @ f, lambda g: mostly(rng, g @ turned(f) + turned(f) @ g, g @ (f + f))),
             ]
         )
 

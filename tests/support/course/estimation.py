@@ -21,11 +21,11 @@ from worlds import (
 )
 
 from course import arrays
-from course.arrays import P, R, S, V, a, dot, scaled, squared, x, y
+from course.arrays import P, R, S, V, a, b, dot, scaled, squared, x, y
 from course.calculus import differentiated, gradient, slopes
 from course.chance import mostly, some
 
-c, i, k, r, s, t, N = names("c i k r s t N")
+c, i, k, n, r, s, t, N = names("c i k n r s t N")
 z_i, w_i, one = member("z", i), member("w", i), lift(1)
 GIVEN = ["k > 0", "r > 0", "s > 0", r"c \in \mathbb R", r"N \in \{1, 2, \dots\}"]
 GIVEN += [r"z_i > 0 \quad \forall i", r"w_i > 0 \quad \forall i"]
@@ -38,7 +38,7 @@ class Problem(NamedTuple):
     loss: Formula
     best: Formula
     region: str = ""
-    link: Callable = lambda free: free
+    link: Callable = lambda free, _: free
 
 
 def log(body):
@@ -82,13 +82,13 @@ def positives(rng):
             (over(t * w_i - z_i * log(t)) + q * t, over(z_i) / (over(w_i) + q)),
         ]
     )
-    return Problem(t, loss, mostly(rng, best, one / best), "t > 0", np.exp)
+    return Problem(t, loss, mostly(rng, best, one / best), "t > 0", lambda free, _: np.exp(free))
 
 
 def chances(rng):
     p, q = weight(rng), weight(rng)
     loss, best = -(p * log(t)) - q * log(one - t), mostly(rng, p / (p + q), q / (p + q), p / q)
-    return Problem(t, loss, best, "0 < t < 1", lambda free: 1 / (1 + np.exp(-free)))
+    return Problem(t, loss, best, "0 < t < 1", lambda free, _: 1 / (1 + np.exp(-free)))
 
 
 def columns(rng):
@@ -107,36 +107,50 @@ def columns(rng):
     return Problem(x, added(losses), inverse(added(mostly(rng, bends, bends[-1:]))) @ added(pulls))
 
 
+def shares(rng):
+    b_i, x_i = (Formula(f"{v}_i", lambda w, v=v: w[v][w["i"] - 1, 0]) for v in "bx")
+    count, counts = rng.choice(
+        [(b_i, b), (k * b_i, scaled(k, b)), (b_i**2, mostly(rng, arrays.hadamard(b, b), b))]
+    )
+    mass = rng.choice([one, one, r])
+    best = scaled(mostly(rng, mass, one), counts) / total(i, 1, n, mostly(rng, count, b_i))
+    region = f"x : {total(i, 1, n, x_i)} = {mass}"
+
+    def link(free, world):
+        return mass.at(world) * np.exp(free) / np.exp(free).sum()
+
+    return Problem(x, -total(i, 1, n, count * log(x_i)), best, region, link)
+
+
 def placed(problem, world, sense=1):
     """Where the loss, times the sense, is least; the empty set if the search runs away."""
     name, shape = problem.variable.latex, (world["n"], 1) if problem.variable is x else ()
 
     def height(free):
-        return sense * np.sum(problem.loss.at(world | {name: problem.link(free.reshape(shape))}))
+        return sense * np.sum(
+            problem.loss.at(world | {name: problem.link(free.reshape(shape), world)})
+        )
 
     def slope(free):
         return slopes(height, free)[0]
 
     start = np.full(shape, 0.1).ravel()
     limits = [(-1e4, 1e4) if not problem.region else (-15, 15)] * len(start)
-    rough = optimize.minimize(height, start, jac=slope, bounds=limits).x
+    rough = optimize.minimize(height, start, jac=slope, bounds=limits, method="SLSQP", tol=1e-9).x
     if np.abs(rough).max() > 0.7 * limits[0][1]:
         return set()
-    return problem.link(optimize.root(slope, rough, tol=1e-12).x.reshape(shape))
-
-
-def problem_of(rng):
-    return rng.choice([squares, positives, chances, columns])(rng)
+    return problem.link(optimize.root(slope, rough, tol=1e-12).x.reshape(shape), world)
 
 
 def drawn(rng):
     world = arrays.drawn(rng, arrays.DEFINITE) | {name: rng.uniform(0.3, 3) for name in "kr"}
     world |= {name: [rng.uniform(0.3, 3) for _ in range(5)] for name in "zw"}
+    world["b"] = np.abs(world["b"]) + 0.3
     return world | {"N": rng.randint(1, 4), "t": rng.uniform(0.1, 0.9)}
 
 
 def estimators(rng):
-    problem = problem_of(rng)
+    problem = rng.choice([squares, positives, chances, columns, shares])(rng)
     loss, factor = problem.loss, mostly(rng, s, c)
     command, loss = rng.choice(
         [("min", loss), ("min", factor * loss + r), ("max", -loss), ("max", c - loss / factor)]
@@ -148,11 +162,13 @@ def estimators(rng):
         SUM,
     )
     given = arrays.declared(arrays.DEFINITE, left, problem.best) + GIVEN
+    if "b_i" in loss.latex:
+        given += [r"b_i > 0 \quad \forall i", r"x_i > 0 \quad \forall i"]
     return Claim(left, "=", problem.best, given, drawn)
 
 
 def equations(rng):
-    problem = problem_of(rng)
+    problem = rng.choice([squares, positives, chances, columns])(rng)
     variable, loss, best, region, _ = problem
 
     def slope(function, point):

@@ -113,4 +113,8 @@ def definiteness(rng):
 
 def claimed(left, op, right, kinds):
     given = [*arrays.declared(kinds, left, right), "s > 0", r"c \in \mathbb R"]
-    return Claim(left, op, right, given, lambda rng: arrays.drawn(rng, kinds))
+
+    def draw(rng):
+        return arrays.drawn(rng, kinds, is_coarse=rng.random() < 0.3)
+
+    return Claim(left, op, right, given, draw)

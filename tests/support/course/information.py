@@ -80,7 +80,8 @@ def entropies(rng):
             (information(x, y, z), rng.choice([LE, GE, "="]), information(x, y)),
         ]
     )
-    given = [rf"{listed(LETTERS, range(count))} \text{{ are random}}", *worded(LETTERS, stated)]
+    given = [rf"{letter} \text{{ is discrete}}" for letter in LETTERS[:count]]
+    given += [rf"{listed(LETTERS, range(count))} \text{{ are random}}", *worded(LETTERS, stated)]
     return Claim(left, op, right, given, lambda rng: joint(rng, count, stated, is_extreme=True))
 
 
