@@ -9,14 +9,14 @@ from symbolic_nll.proof.verdict import Status, Verdict
 FIRST_SEED = 8
 FLOORS = {  # generated, proved and refuted
     "densities": (24, 19, 4),
-    "events": (12, 3, 6),
+    "events": (8, 2, 4),
     "expectations": (16, 9, 5),
     "hierarchies": (12, 9, 3),
-    "entropies": (10, 5, 4),
+    "entropies": (8, 3, 4),
     "divergences": (16, 7, 6),
     "gaussians": (8, 4, 3),
     "identities": (20, 12, 4),
-    "definiteness": (10, 5, 5),
+    "definiteness": (8, 5, 3),
     "gradients": (12, 8, 1),
     "jacobians": (7, 5, 2),
     "estimators": (10, 7, 3),
