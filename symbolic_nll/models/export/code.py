@@ -10,6 +10,7 @@ from symbolic_nll.errors import Error
 from symbolic_nll.models.algebra.shapes import UNSTATED
 from symbolic_nll.models.export.agreement import hold_against_kernel
 from symbolic_nll.models.export.plan import LOSS, PENALTY, RESIDUAL, WEIGHTS, Plan, planned
+from symbolic_nll.models.export.precision import DECORATOR, WIDENERS, needs_widening
 from symbolic_nll.models.export.printing import Printer, with_where
 from symbolic_nll.models.export.routines import DEFINITIONS, LIBRARIES
 from symbolic_nll.models.family import unknown
@@ -92,10 +93,15 @@ def _written(problem: Problem, plan: Plan, library: str, *, full: bool, reductio
     arguments = ", ".join(names[symbol] for symbol in plan.arguments)
     head = f"def {_function_name(problem, full=full)}({arguments}):"
     summary = _summary(problem, plan, full=full, reduction=reduction)
-    function = "\n".join([head, f'"""{summary}"""', *body, f"return {result}"])
+    function = "\n".join([head, f'"""{summary}"""', *body, f"return {result}"]).replace(
+        "\n", "\n    "
+    )
     needed = [text.strip() for name, text in DEFINITIONS.items() if f"{name}(" in function]
-    text = spelling.spelled("\n\n\n".join([*needed, function.replace("\n", "\n    ")]))
-    modules = {"math": "import math", **spelling.imports}
+    if library in WIDENERS and needs_widening(plan):
+        needed, function = [WIDENERS[library].strip(), *needed], f"{DECORATOR}\n{function}"
+    text = spelling.spelled("\n\n\n".join([*needed, function]))
+    modules = {name: f"import {name}" for name in ("functools", "inspect", "math")}
+    modules |= spelling.imports
     imports = [line for name, line in modules.items() if re.search(rf"(?<![\w.]){name}\.", text)]
     return "\n".join([*imports, "", "", text, ""])
 
