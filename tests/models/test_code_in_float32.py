@@ -42,6 +42,14 @@ def beta_binomial(y, z, k):
     return mpmath.binomial(20, y) * mpmath.beta(y + a, 20 - y + b) / mpmath.beta(a, b)
 
 
+def poisson(y, mu):
+    return mu**y * exp(-mu) / gamma(y + 1)
+
+
+def wrapped_cauchy(y, mu, p):
+    return (1 - p**2) / (2 * pi * (1 + p**2 - 2 * p * mpmath.cos(y - mu)))
+
+
 # The typed density, its options, the same in mpmath, and points in the order of the arguments.
 CASES = {
     "zero-inflated negative binomial": (
@@ -174,7 +182,7 @@ CASES = {
         "generalized_normal",
         {},
         lambda y, mu, p, a: p / (2 * a * gamma(1 / p)) * exp(-((abs(y - mu) / a) ** p)),
-        [(310, 0, 20, 300)],
+        [(310, 0, 20, 300), (0, 0, 0.5, 2)],
     ),
     "zero-inflated Poisson": (
         "zero_inflated_poisson",
@@ -312,6 +320,95 @@ CASES = {
         lambda y, z, c: c + (1 - c) * sigmoid(z) if y else (1 - c) * sigmoid(-z),
         [(0, 100, 0.25), (1, -100, 0.25), (1, 0, 0.25)],
     ),
+    "Weibull": (
+        "weibull",
+        {},
+        lambda y, mu, k: k / mu * (y / mu) ** (k - 1) * exp(-((y / mu) ** k)),
+        [(1e-30, 1e20, 0.5), (3, 2, 0.5)],
+    ),
+    "Poisson with large counts": ("poisson", {}, poisson, [(1e6, 1e6), (1e7, 1e7 + 4096)]),
+    "wrapped Cauchy": (
+        "(1 - p**2)/(2*pi*(1 + p**2 - 2*p*cos(y - mu)))",
+        {"assume": "0 < p < 1", "support": "circle"},
+        wrapped_cauchy,
+        [(0, 0, 1 - 2**-13), (2**-22, 0, 1 - 2**-24), (3, 0, 0.25)],
+    ),
+    "wrapped Cauchy with a predicted concentration": (
+        "(1 - mu**2)/(2*pi*(1 + mu**2 - 2*mu*cos(y)))",
+        {"assume": "0 < mu < 1", "support": "circle", "link": "sigmoid"},
+        lambda y, z: wrapped_cauchy(y, 0, sigmoid(z)),
+        [(0, 40), (1e-9, 20), (3, -40)],
+    ),
+    "Gaussians that tie": (
+        r"w \mathcal N(y; \mu, a^2) + (1 - w) \mathcal N(y; \mu, b^2)",
+        {"assume": ["0 < w < 1", "a > 0", "b > 0"]},
+        lambda y, mu, w, a, b: w * npdf(y, mu, a) + (1 - w) * npdf(y, mu, b),
+        [(1e3, 0, 0.25, 1, 1), (1e9, 0, 0.25, 2, 2), (1e9, 0, 0.25, 2, 3), (1, 0, 0.25, 3, 2)],
+    ),
+    "three Laplace tails": (
+        "(w*exp(-abs(y - mu - a)) + w*exp(-abs(y - mu + a)) + (1 - 2*w)*exp(-abs(y - mu)))/2",
+        {"assume": "0 <= w <= 1/2"},
+        lambda y, mu, w, a: (
+            (w * exp(-abs(y - mu - a)) + w * exp(-abs(y - mu + a))) / 2
+            + (0.5 - w) * exp(-abs(y - mu))
+        ),
+        [(1e6, 0, 0.25, 0.7), (-1e8, 0, 0.125, 3), (0.5, 0, 0.25, 1)],
+    ),
+    "Poissons that tie": (
+        "w*exp(-mu)*mu**y/y! + (1 - w)*exp(-a*mu - b)*(a*mu + b)**y/y!",
+        {"assume": ["mu > 0", "0 < w < 1", "a > 0", "b > 0"], "support": "counts", "link": "log"},
+        lambda y, z, w, a, b: w * poisson(y, exp(z)) + (1 - w) * poisson(y, a * exp(z) + b),
+        [(3, 40, 0.25, 1, 2), (3, 40, 0.25, 0.5, 2), (0, -40, 0.25, 2, 2)],
+    ),
+    "discrete log-logistic": (
+        "1/(1 + (y/mu)**b) - 1/(1 + ((y + 1)/mu)**b)",
+        {"assume": ["mu > 0", "b > 0"], "support": "counts", "link": "log"},
+        lambda y, z, b: (
+            (((y + 1) / exp(z)) ** b - (y / exp(z)) ** b)
+            / ((1 + (y / exp(z)) ** b) * (1 + ((y + 1) / exp(z)) ** b))
+        ),
+        [(0, 9, 10), (3, 9, 10), (3, -9, 10), (0, 90, 10), (40, -90, 10), (0, -90, 0.5)],
+    ),
+    "discretised Cauchy": (
+        "(atan((y + 1/2 - mu)/a) - atan((y - 1/2 - mu)/a))/pi",
+        {"assume": "a > 0"},
+        lambda y, mu, a: (mpmath.atan((y + 0.5 - mu) / a) - mpmath.atan((y - 0.5 - mu) / a)) / pi,
+        [(1e9, 0, 2), (-1e9, 0, 2), (0, 0, 0.125)],
+    ),
+    "logarithmic series": (
+        "-mu**y/(y*log(1 - mu))",
+        {"assume": "0 < mu < 1", "support": "positive-counts", "link": "sigmoid"},
+        lambda y, z: sigmoid(z) ** y / (y * mpmath.log1p(exp(z))),
+        [(1, 40), (3, -100), (2, 0)],
+    ),
+    "gamma with a predicted shape": (
+        "(mu/a)**mu*y**(mu - 1)*exp(-mu*y/a)/gamma(mu)",
+        {**POSITIVE, "link": "log"},
+        lambda y, z, a: (exp(z) * y / a) ** exp(z) * exp(-exp(z) * y / a) / (y * gamma(exp(z))),
+        [(2, 40, 2), (2 + 2**-10, 16, 2), (3, 40, 2), (3, -100, 2), (3, 2.25, 2), (3, 2.5, 2)],
+    ),
+    "beta with a predicted precision": (
+        "y**(mu*w - 1)*(1 - y)**(mu*(1 - w) - 1)/B(mu*w, mu*(1 - w))",
+        {"assume": ["mu > 0", "0 < w < 1"], "support": "unit", "link": "log"},
+        lambda y, z, w: beta(y, mpmath.log(w / (1 - w)), exp(z)),
+        [(0.25, 22, 0.25), (0.25 + 2**-12, 16, 0.25), (0.5, -100, 0.25), (0.5, 1, 0.75)],
+    ),
+    "von Mises with a predicted concentration": (
+        "exp(mu*cos(y))/(2*pi*besseli(0, mu))",
+        {"assume": "mu > 0", "support": "circle", "link": "log"},
+        lambda y, z: exp(exp(z) * mpmath.cos(y)) / (2 * pi * besseli(0, exp(z))),
+        [(0, 40), (2**-20, 30), (0, 9), (0, 9.25), (3, -40)],
+    ),
+    "F with predicted degrees of freedom": (
+        "(mu/a)**(mu/2)*y**(mu/2 - 1)*(1 + mu*y/a)**(-(mu + a)/2)/B(mu/2, a/2)",
+        {**POSITIVE, "link": "log"},
+        lambda y, z, a: (
+            (1 + a / (exp(z) * y)) ** (-exp(z) / 2)
+            * (1 + exp(z) * y / a) ** (-a / 2)
+            / (y * mpmath.beta(exp(z) / 2, a / 2))
+        ),
+        [(0.5, 40, 3), (2, -40, 3), (2, 1, 3)],
+    ),
 }
 
 
@@ -329,7 +426,7 @@ def exact(name, point):
         return -mpmath.log(CASES[name][2](y, *moved))
 
     with mpmath.workdps(150):
-        step = mpf(10) ** -30
+        step = mpf(10) ** -40
         slopes = [(nll_at(i, step) - nll_at(i, -step)) / (2 * step) for i in range(len(others))]
         return float(nll_at(0, 0)), [*map(float, slopes)]
 
@@ -339,8 +436,8 @@ def test_values_and_gradients_keep_their_digits(name, in_float32):
     for point in CASES[name][3]:
         value, slopes = in_float32(derived(name), *map(float, point))
         expected, expected_slopes = exact(name, point)
-        assert value == pytest.approx(expected, rel=1e-4, abs=1e-4), point
-        assert np.array(slopes) == pytest.approx(expected_slopes, rel=2e-3, abs=2e-3), point
+        assert value == pytest.approx(expected, rel=1e-5, abs=1e-5), point
+        assert np.array(slopes) == pytest.approx(expected_slopes, rel=1e-4, abs=1e-4), point
 
 
 @pytest.mark.parametrize("name", CASES)

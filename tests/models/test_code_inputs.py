@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 import symbolic_nll as nll
-from symbolic_nll.models.export import routines
+from symbolic_nll.models.export import ratios, routines, stable
 
 LIBRARIES = ["numpy", "torch", "jax"]
 each_library = pytest.mark.parametrize("library", LIBRARIES)
@@ -149,10 +149,26 @@ def test_log_gammas_that_cancel_far_out_are_not_returned(monkeypatch):
         result.code()
 
 
-def test_terms_that_cancel_only_at_a_narrow_peak_are_not_returned():
+def test_terms_that_cancel_only_at_a_narrow_peak_are_not_returned(monkeypatch):
+    monkeypatch.setattr(ratios, "by_growth", lambda *_: None)
     density = "mu**mu*y**(mu - 1)*exp(-mu*y)/gamma(mu)"
     with pytest.raises(nll.Error, match=r"cannot be written safely: at y = 1\.0, z = "):
         nll.derive(density, assume="mu > 0", support="positive", link="log").code()
+
+
+def test_code_with_right_values_and_a_wrong_gradient_is_not_returned(monkeypatch):
+    monkeypatch.setattr(stable, "may_tie", lambda _: False)
+    density = "w*exp(-mu)*mu**y/y! + (1 - w)*exp(-mu - 1)*(mu + 1)**y/y!"
+    result = nll.derive(density, assume=["mu > 0", "0 < w < 1"], support="counts", link="log")
+    assert result.function()(0, 0, 0.5) == pytest.approx(1 - math.log(0.5 + 0.5 / math.e))
+    with pytest.raises(nll.Error, match=r"z = 40\.0, w = \S+ the code has the gradient"):
+        result.code("jax")
+
+
+def test_a_gradient_of_nan_is_not_returned(monkeypatch):
+    monkeypatch.setitem(routines.ROUTINES, "cusp", "({})**{}")
+    with pytest.raises(nll.Error, match="has the gradient nan by a, not"):
+        nll.derive("generalized_normal", learn="a").code("torch")
 
 
 def test_code_without_the_limit_at_a_residual_of_zero_is_not_returned(monkeypatch):

@@ -1,6 +1,6 @@
 """Exported code against the kernel's rigorous values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import Any
 
@@ -12,20 +12,22 @@ from symbolic_nll.models.checks.points import Point, admits
 from symbolic_nll.models.checks.scan import ends_at
 from symbolic_nll.models.export.plan import Plan
 from symbolic_nll.models.export.samples import Arrays, Samples
-from symbolic_nll.models.problem import Problem
+from symbolic_nll.models.export.tape import gradients
 from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import Symbol
 
 TOLERANCE = 1e-6
+GRADIENT_TOLERANCE = 1e-4
 _LARGEST = 1e150  # a larger loss may overflow on the way
 _ROUNDING = Fraction(1, 10**15)
 _APPROACH = [Fraction(side, 2**bits) for bits in (80, 60) for side in (1, -1)]
 
+Function = Callable[..., Any]
 
-def hold_against_kernel(function: Callable[..., Any], plan: Plan, problem: Problem) -> None:
-    """Raises an Error where the NumPy function differs, or where no point could be compared."""
-    family = problem.family
-    known = (*family.known, *(problem.prior.family.conditions if problem.prior else ()))
-    samples, compared = Samples(plan, family, known), False
+
+def hold_values(function: Function, samples: Samples) -> list[Point]:
+    """The points that were compared. Raises an Error where the function differs, or for none."""
+    plan, family, compared = samples.plan, samples.family, []
     for point, arrays in samples:
         exact = _value_or_limit(samples, point, arrays)
         allowed = TOLERANCE * max(1, abs(float(exact)))
@@ -41,16 +43,41 @@ def hold_against_kernel(function: Callable[..., Any], plan: Plan, problem: Probl
         except (ArithmeticError, ValueError, TypeError) as error:
             raise Error(f"this loss cannot be written as code that runs: {error}") from None
         if abs(found - float(exact)) <= allowed:
-            compared = True
-        elif admits(known, point) and _is_steady(samples, point, arrays, allowed):
-            named = zip(plan.arguments, arguments, strict=True)
-            where = ", ".join(f"{plain(name).strip()} = {value.tolist()}" for name, value in named)
-            raise Error(
-                f"this loss cannot be written safely: at {where} the code gives {found:.9g}, "
-                f"and the value is {float(exact):.9g}"
-            )
+            compared.append(point)
+        elif admits(samples.known, point) and _is_steady(samples, point, arrays, allowed):
+            raise _unsafe(plan, values, f"gives {found:.9g}, and the value is {float(exact):.9g}")
     if not compared:
         raise Error("no point was found at which the code for this loss could be checked")
+    return compared
+
+
+def hold_gradients(
+    function: Function, samples: Samples, points: list[Point], trained: Collection[Symbol]
+) -> None:
+    """Raises an Error where the gradient by a trained scalar differs."""
+    arguments = samples.plan.arguments
+    with np.errstate(all="ignore"):
+        slopes = gradients(function, *(np.array([float(p[s]) for p in points]) for s in arguments))
+    for symbol, column in zip(arguments[1:], slopes, strict=True):
+        if symbol not in trained:
+            continue
+        slope = samples.slope(symbol)
+        for point, found in zip(points, column, strict=True):
+            exact = slope(point)
+            allowed = GRADIENT_TOLERANCE * max(1, abs(float(exact)))
+            if not abs(exact) < _LARGEST or abs(found - float(exact)) <= allowed:
+                continue
+            # At a kink, or where one rounding changes the gradient, no code can be held to it.
+            step = _ROUNDING * (abs(point[symbol]) or 1)
+            beside = [point | {symbol: point[symbol] + side * step} for side in (1, -1)]
+            if all(admits(samples.known, p) and abs(slope(p) - exact) < allowed for p in beside):
+                fault = f"has the gradient {found:.9g} by {plain(symbol)}, not {float(exact):.9g}"
+                raise _unsafe(samples.plan, {s: float(x) for s, x in point.items()}, fault)
+
+
+def _unsafe(plan: Plan, values: Arrays, fault: str) -> Error:
+    named = (f"{plain(s).strip()} = {np.asarray(values[s]).tolist()}" for s in plan.arguments)
+    return Error(f"this loss cannot be written safely: at {', '.join(named)} the code {fault}")
 
 
 def _value_or_limit(samples: Samples, point: Point, arrays: Arrays) -> arb:

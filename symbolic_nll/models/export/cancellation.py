@@ -1,10 +1,12 @@
 """Sums rewritten so that two nearly equal terms are not subtracted."""
 
-from itertools import permutations
+from fractions import Fraction
+from itertools import combinations, permutations
 
 from symbolic_nll.models.algebra.terms import Term, collected, expanded, negated, terms, total
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
+    ONE,
     PI,
     TWO,
     ZERO,
@@ -59,8 +61,9 @@ def without_cancellation(node: Add) -> Node | None:
     opened = [p for t in terms(node) for p in ([t] if t.powers[1:] else expanded(t))]
     if len(fewer := collected(opened, lambda _: True)) < len(opened):
         return total(fewer)
-    if joined := _by_conjugate(terms(node)) or _with_a_pair_joined(terms(node)):
-        return joined
+    for rule in (_by_conjugate, _by_square, _with_a_pair_joined):
+        if joined := rule(terms(node)):
+            return joined
     for root in (f for term in terms(node) for f, p in term.powers if p == -1 and _is(f, "sqrt")):
         if top := _by_conjugate([term * Term.of(root) for term in terms(node)]):
             return Div(top, root)
@@ -128,6 +131,12 @@ def _joined(first: Term, second: Term) -> Term | None:
         case 1 | -1 as side, (Call("cos", (x,)), 1):
             half = call("sin" if side == 1 else "cos", Div(x, TWO))
             return first * Term.of(TWO) * Term.of(half) ** 2
+        case 1, (Call("atan", (a,)), 1), (Call("atan", (b,)) as upper, -1):
+            # atan b - atan a is the angle of the point (1 + ab, b - a).
+            gap = total(simplified(terms(subtract(b, a))))
+            return first / Term.of(upper) * Term.of(call("atan2", gap, Add((ONE, Mul((a, b))))))
+        case _ if fraction := _over_one_denominator(first, second):
+            return fraction
         case _ if slope := _arctangent(ratio * Term.of(Div(PI, TWO))):
             return first * Term.of(Div(TWO, PI)) * Term.of(call("angle", slope))
         case 1, (Call("sigmoid", (a,)), 1), (Call("sigmoid", (b,)), -1):
@@ -140,6 +149,38 @@ def _joined(first: Term, second: Term) -> Term | None:
             # F(b) - F(a) = F(-a) - F(-b), so take the pair that lies in the lower tail.
             high, low = (call(name, call("lesser", p, Neg(q))) for p, q in ((b, a), (a, b)))
             return first / Term.of(upper) * Term.of(subtract(high, low))
+    return None
+
+
+def _over_one_denominator(first: Term, second: Term) -> Term | None:
+    """Where terms then cancel, as 1/(1 + u) - 1/(1 + v) is (v - u)/((1 + u)(1 + v))."""
+    a, b = (_sums_below(term) for term in (first, second))
+    if not a.powers or not b.powers or a == b:
+        return None
+    pieces = [piece for term in (first, second) for piece in expanded(term * a * b)]
+    top = collected(pieces, lambda _: True)
+    return Term.of(total(top)) / (a * b) if len(top) <= len(pieces) - 2 else None
+
+
+def _sums_below(term: Term) -> Term:
+    return Term(powers=tuple((f, 1) for f, p in term.powers if p == -1 and isinstance(f, Add)))
+
+
+def _by_square(summands: list[Term]) -> Node | None:
+    """u² + v² - 2uv cos x is (u - v)² + 4uv sin²(x/2), and likewise without the cosine."""
+    for k, mixed in enumerate(summands):
+        match mixed.part(lambda f: _is(f, "cos")).powers:
+            case ((Call(_, (x,)) as cosine, 1),):
+                mixed /= Term.of(cosine)
+                turn = [Term(Fraction(-2)) * mixed * Term.of(call("sin", Div(x, TWO))) ** 2]
+            case _:
+                turn = []
+        for (i, a), (j, b) in combinations(enumerate(summands), 2):
+            if k not in (i, j) and mixed**2 / (a * b) == Term(Fraction(4)) and (a / b).powers:
+                u = Term(powers=tuple((f, p) for f, p in (a / mixed).powers if p > 0))
+                square = Term.of(total([u, u * mixed / a / Term.of(TWO)])) ** 2
+                others = (term for n, term in enumerate(summands) if n not in (i, j, k))
+                return total([a / u**2 * square, *turn, *others])
     return None
 
 

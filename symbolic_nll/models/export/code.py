@@ -8,11 +8,14 @@ from typing import Any
 
 from symbolic_nll.errors import Error
 from symbolic_nll.models.algebra.shapes import UNSTATED
-from symbolic_nll.models.export.agreement import hold_against_kernel
+from symbolic_nll.models.checks.points import Point
+from symbolic_nll.models.export.agreement import hold_gradients, hold_values
 from symbolic_nll.models.export.plan import LOSS, PENALTY, RESIDUAL, WEIGHTS, Plan, planned
 from symbolic_nll.models.export.precision import DECORATOR, WIDENERS, needs_widening
 from symbolic_nll.models.export.printing import Printer, with_where
-from symbolic_nll.models.export.routines import DEFINITIONS, LIBRARIES
+from symbolic_nll.models.export.routines import DEFINITIONS, LIBRARIES, TRACED, Library
+from symbolic_nll.models.export.samples import Samples
+from symbolic_nll.models.export.tape import detached
 from symbolic_nll.models.family import unknown
 from symbolic_nll.models.problem import Problem
 from symbolic_nll.syntax.bridge import sympy_name
@@ -48,8 +51,10 @@ def source(problem: Problem, library: str, *, full: bool, reduction: str) -> str
         if value not in choices:
             raise unknown(option, value, choices)
     penalised = problem.prior is not None and reduction != "none"
-    plan = _checked_plan(problem, full=full, penalised=penalised)
-    return _written(problem, plan, library, full=full, reduction=reduction)
+    plan = _checked_values(problem, full=full, penalised=penalised)[0].plan
+    if LIBRARIES[library].detached and not plan.shapes:
+        _check_gradients(problem, full=full, penalised=penalised)
+    return _written(problem, plan, LIBRARIES[library], full=full, reduction=reduction)
 
 
 @lru_cache
@@ -63,32 +68,47 @@ def compiled(problem: Problem, library: str, *, full: bool, reduction: str) -> C
 
 def _run(text: str) -> dict[str, Callable[..., Any]]:
     # The source holds only our own templates, numbers and sanitised names.
-    namespace: dict[str, Callable[..., Any]] = {}
+    namespace: dict[str, Callable[..., Any]] = {"detached": detached}
     exec(text, namespace)
     return namespace
 
 
 @lru_cache
-def _checked_plan(problem: Problem, *, full: bool, penalised: bool) -> Plan:
+def _checked_values(
+    problem: Problem, *, full: bool, penalised: bool
+) -> tuple[Samples, list[Point]]:
     plan = planned(problem, full=full, penalised=penalised)
-    text = _written(problem, plan, "numpy", full=full, reduction="sum")
-    hold_against_kernel(_run(text)[_function_name(problem, full=full)], plan, problem)
-    return plan
+    known = (*problem.family.known, *(problem.prior.family.conditions if problem.prior else ()))
+    samples = Samples(plan, problem.family, known)
+    text = _written(problem, plan, LIBRARIES["numpy"], full=full, reduction="sum")
+    return samples, hold_values(_run(text)[_function_name(problem, full=full)], samples)
 
 
-def _written(problem: Problem, plan: Plan, library: str, *, full: bool, reduction: str) -> str:
-    spelling = LIBRARIES[library]
+@lru_cache
+def _check_gradients(problem: Problem, *, full: bool, penalised: bool) -> None:
+    """The loss alone lacks the terms that would be needed to train a fixed parameter."""
+    samples, points = _checked_values(problem, full=full, penalised=penalised)
+    plan = samples.plan
+    trained = plan.arguments if full else (problem.family.prediction, *problem.learned, WEIGHTS)
+    text = _written(problem, plan, TRACED, full=full, reduction="none")
+    hold_gradients(_run(text)[_function_name(problem, full=full)], samples, points, trained)
+
+
+def _written(problem: Problem, plan: Plan, spelling: Library, *, full: bool, reduction: str) -> str:
+    library = spelling.name
     names = _identifiers([*plan.arguments, *plan.sizes, *plan.lines])
     label, prediction, *parameters = plan.arguments
     printer = Printer(spelling, names, plan.sizes, names[prediction])
-    body = [*_conversions(plan, library, names), *_guards(plan, library, printer)]
+    body = [*_conversions(plan, spelling, names), *_guards(plan, library, printer)]
     trained = [s for s in (RESIDUAL, prediction, *parameters) if s != label and spelling.detached]
     for symbol, value in plan.lines.items():
         body += printer.assigned(names[symbol], with_where(value, trained))
     result = names[LOSS] if reduction == "none" else f"ARRAYS.{reduction}({names[LOSS]})"
     if PENALTY in plan.lines:
         share = f"/math.prod({names[LOSS]}.shape)" * (reduction == "mean")
-        result += f" + ARRAYS.sum({names[PENALTY]}){share}"
+        # Only the check asks for each example's, and it gives each a weight of its own.
+        added = names[PENALTY] if reduction == "none" else f"ARRAYS.sum({names[PENALTY]})"
+        result += f" + {added}{share}"
 
     arguments = ", ".join(names[symbol] for symbol in plan.arguments)
     head = f"def {_function_name(problem, full=full)}({arguments}):"
@@ -96,7 +116,10 @@ def _written(problem: Problem, plan: Plan, library: str, *, full: bool, reductio
     function = "\n".join([head, f'"""{summary}"""', *body, f"return {result}"]).replace(
         "\n", "\n    "
     )
-    needed = [text.strip() for name, text in DEFINITIONS.items() if f"{name}(" in function]
+    needed: list[str] = []
+    for name, definition in reversed(DEFINITIONS.items()):  # one may use those above it
+        if any(re.search(rf"\b{name}\(", user) for user in (function, *needed)):
+            needed.insert(0, definition.strip())
     if library in WIDENERS and needs_widening(plan):
         needed, function = [WIDENERS[library].strip(), *needed], f"{DECORATOR}\n{function}"
     text = spelling.spelled("\n\n\n".join([*needed, function]))
@@ -106,16 +129,16 @@ def _written(problem: Problem, plan: Plan, library: str, *, full: bool, reductio
     return "\n".join([*imports, "", "", text, ""])
 
 
-def _conversions(plan: Plan, library: str, names: dict[Symbol, str]) -> Iterator[str]:
+def _conversions(plan: Plan, library: Library, names: dict[Symbol, str]) -> Iterator[str]:
     """Unsigned labels would wrap around, and booleans cannot be subtracted."""
     like = names[plan.arguments[1]]
     for name in (names[symbol] for symbol in (plan.arguments[1::-1] + plan.arguments[2:])):
-        if library == "torch" and name == like:
+        if library.name == "torch" and name == like:
             yield f"{name} = torch.as_tensor({name})*1.0"
-        elif library == "torch" and plan.classes and name == names[plan.arguments[0]]:
+        elif library.name == "torch" and plan.classes and name == names[plan.arguments[0]]:
             yield f"{name} = torch.as_tensor({name}, device={like}.device)*1.0"
         else:
-            yield f"{name} = {LIBRARIES[library].converted.format(name, like=like)}"
+            yield f"{name} = {library.converted.format(name, like=like)}"
 
 
 def _guards(plan: Plan, library: str, printer: Printer) -> Iterator[str]:

@@ -148,6 +148,8 @@ class Printer:
             case Call("and" | "or" as word, members):
                 joint = " & " if word == "and" else " | "
                 return joint.join(self.text(m, Level.ATOM) for m in members), Level.COMPARISON
+            case Call("list", members):
+                return f"[{', '.join(self._array(m, Level.SUM) for m in members)}]", Level.ATOM
             case Call("max" | "min" as name, (_, _, _, *_) as args):
                 return self._levelled(reduce(lambda a, b: call(name, a, b), args))
             case Call(name, (x,)) if name in _IN_MATH and self._is_constant(x):
@@ -165,7 +167,8 @@ class Printer:
 
     def _array(self, node: Node, least: Level) -> str:
         """PyTorch takes no plain number where it wants a tensor."""
-        is_number = self._is_constant(node) and not isinstance(node, Relation)
+        is_list = isinstance(node, Call) and node.name == "list"
+        is_number = self._is_constant(node) and not (isinstance(node, Relation) or is_list)
         if self.library.arrays == "torch" and is_number:
             return f"{self.like}.new_tensor({self.text(node)})"
         return self.text(node, least)

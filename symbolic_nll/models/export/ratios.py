@@ -3,12 +3,13 @@
 Each rule takes the terms of a sum and gives an equal sum, or None where it finds no pair.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import permutations, product
 
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
 from symbolic_nll.models.algebra.terms import Term, collected, is_log, terms, total
 from symbolic_nll.models.export.cancellation import simplified
+from symbolic_nll.models.export.growth import Opener, by_growth
 from symbolic_nll.models.export.signs import Signs, bare, is_extreme
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
@@ -26,7 +27,6 @@ from symbolic_nll.syntax.tree import (
     substitute,
 )
 
-Opener = Callable[[Node], list[Term]]
 _BESSEL_LIMIT = "log(gamma(x)) + (x - 1)*log(2)"  # of log(t**x K_x(t)) as t falls to 0
 
 
@@ -42,10 +42,17 @@ class Ratios:
 
     def __call__(self, summands: list[Term]) -> list[Term]:
         """The same list if nothing pairs up."""
-        for rule in (self._gammas, self._sums, self._exponentials, self._zeros):
+        for rule in (self._gammas, self._sums, self._exponentials, self._growth, self._zeros):
             while joined := rule(summands):
                 summands = joined
         return summands
+
+    def _factored(self, node: Node) -> list[Term]:
+        """The log of a positive product, with a log for each factor so that any one may cancel."""
+        term = Term.of(node)
+        apart = term.part(lambda factor: self.sign(factor) > 0)
+        logs = (Term.of(number(k)) * log for f, k in apart.powers for log in self.opened(f))
+        return [*self.opened((term / apart).node), *logs]
 
     def _gammas(self, summands: list[Term]) -> list[Term] | None:
         """log Γ(a + d) - log Γ(a) is d log a, and a rest that vanishes as a grows."""
@@ -101,19 +108,25 @@ class Ratios:
         return None
 
     def _exponentials(self, summands: list[Term]) -> list[Term] | None:
-        """The same for a = exp(x), whose log is x, where w grows as fast as a."""
+        """The same for an a that may be huge, where w grows as fast as a."""
         for term, weight, whole in _logs(summands):
             for a, w in product(terms(whole), simplified([weight])):
-                match a.node:
-                    case Call("exp", (x,)) if is_extreme(w.node) and isinstance(whole, Add):
-                        rest = total(each for each in terms(whole) if each != a)
-                        others = [each for each in summands if each is not term]
-                        kept = collected([*others, w * Term.of(x)], lambda _: True)
-                        if len(kept) < len(others) and self.sign(rest) > 0:
-                            ratio = Add((ONE, (Term.of(rest) / a).node))
-                            left = (each * log_of(whole) for each in simplified([weight, -w]))
-                            return [*kept, *left, w * log_of(ratio)]
+                if not (isinstance(whole, Add) and is_extreme(w.node) and is_extreme(a.node)):
+                    continue
+                rest = total(each for each in terms(whole) if each != a)
+                if not self.sign(a.node) == self.sign(rest) == 1:
+                    continue
+                others = collected((each for each in summands if each is not term), lambda _: True)
+                logs = [w * log for log in self._factored(a.node)]
+                kept = collected([*others, *logs], lambda _: True)
+                if len(kept) < len(others) + len(logs) - 1:
+                    ratio = Add((ONE, (Term.of(rest) / a).node))
+                    left = (each * log_of(whole) for each in simplified([weight, -w]))
+                    return [*kept, *left, w * log_of(ratio)]
         return None
+
+    def _growth(self, summands: list[Term]) -> list[Term] | None:
+        return by_growth(summands, self.sign, self._factored)
 
     def _zeros(self, summands: list[Term]) -> list[Term] | None:
         """log |f(x)| - k log |x| has a limit at 0 where f goes like the kth power."""

@@ -1,7 +1,7 @@
 """How each function is spelled in NumPy, PyTorch and JAX."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +11,7 @@ class Library:
     In a template ARRAYS and SPECIAL are the two modules, and {like} is the prediction.
     """
 
+    name: str
     arrays: str
     special: str
     imports: dict[str, str]
@@ -31,6 +32,7 @@ class Library:
 
 LIBRARIES = {
     "numpy": Library(
+        "numpy",
         "np",
         "special",
         {"np": "import numpy as np", "special": "from scipy import special"},
@@ -38,6 +40,7 @@ LIBRARIES = {
         "np.asarray({}, dtype=float)",
     ),
     "torch": Library(
+        "torch",
         "torch",
         "torch.special",
         {"torch": "import torch"},
@@ -47,6 +50,7 @@ LIBRARIES = {
         ", device=x.device",
     ),
     "jax": Library(
+        "jax",
         "jnp",
         "special",
         {
@@ -59,8 +63,10 @@ LIBRARIES = {
         "jax.lax.stop_gradient",
     ),
 }
+# The code that PyTorch and JAX get, for NumPy arrays that record their gradients.
+TRACED = replace(LIBRARIES["numpy"], spellings={}, converted="{}", detached="detached")
 _ORDINARY = "exp log sqrt log1p expm1 sin cos tan sinh cosh tanh floor sign abs logaddexp where"
-_SPECIAL = "erf erfc xlogy xlog1py i0e i1e digamma"
+_SPECIAL = "erf erfc xlogy xlog1py digamma"
 _INVERSE = "sin cos tan cosh tanh"
 ROUTINES = {
     **{name: f"ARRAYS.{name}(ALL)" for name in _ORDINARY.split()},
@@ -71,11 +77,15 @@ ROUTINES = {
     # These two mark what is already in its stable form.
     "lesser": "ARRAYS.minimum({}, {})",
     "plus": "({} + {})",
+    "nonzero": "ARRAYS.where({0} == 0, 1, {0})",
+    "cusp": "_power({}, {})",
     "hypot": "ARRAYS.hypot({}, {})",
     "angle": "ARRAYS.arctan2(ARRAYS.ones_like({0}), {0})",
+    "atan2": "ARRAYS.arctan2({}, {})",
     "cappedexp": "_capped_exp({})",
     "logepsilon": "_log_epsilon({})",
     "asinh": "_arcsinh({})",
+    "logmixture": "_log_mixture({}, {}, {})",
     "log1mexp": "_log1mexp({})",
     "log1ppower": "_log1p_power({}, {}, {})",
     "sigmoid": "SPECIAL.expit({})",
@@ -83,8 +93,11 @@ ROUTINES = {
     "lognormcdf": "_log_ndtr({})",
     "lgamma": "SPECIAL.gammaln({})",
     "gammarest": "_log_gamma_rest({}, {})",
+    "stirlingrest": "_stirling_rest({})",
     "logsinc": "_log_sinc({})",
     "logexprel": "_log_exprel({})",
+    "logi0e": "_log_scaled_bessel(SPECIAL.i0e, 0, {})",
+    "logi1e": "_log_scaled_bessel(SPECIAL.i1e, 1, {})",
     "logbesseli": "_log_bessel_i({}, {})",
     "logbesselk": "_log_bessel_k({}, {})",
     "zeta": "_zeta({0}, ARRAYS.ones_like({0}))",
@@ -122,6 +135,12 @@ def _length(x):
     square = ARRAYS.sum((x/ARRAYS.where(unit == 0, 1, unit)[..., None])**2, -1)
     return unit*ARRAYS.sqrt(ARRAYS.where(unit == 0, 1, square))
 ''',
+    "_power": '''
+def _power(x, k):
+    """x**k. Its slope at 0 is infinite for k < 1, and would turn other gradients into NaN."""
+    cusp = (x == 0) & (k < 1)
+    return ARRAYS.where(cusp, 0, ARRAYS.where(cusp, 1, x)**k)
+''',
     "_log1p_power": '''
 def _log1p_power(u, scale, k):
     """log(1 + |u/scale|**k). Far out the power would overflow, so the ratio is turned over."""
@@ -129,13 +148,31 @@ def _log1p_power(u, scale, k):
     far = u > scale
     small, large = ARRAYS.where(far, scale, u), ARRAYS.where(far, u, scale)
     turned = ARRAYS.where(far, k*(ARRAYS.log(large) - ARRAYS.log(scale)), 0)
-    return ARRAYS.log1p((small/large)**k) + turned
+    return ARRAYS.log1p(_power(small/large, k)) + turned
 ''',
     "_capped_exp": '''
 def _capped_exp(x):
     """exp(x), held short of overflow. The loss has levelled off there, and its gradient is 0."""
     largest = ARRAYS.finfo(ARRAYS.result_type(x, 1.0)).max
     return ARRAYS.exp(ARRAYS.clip(x, None, math.log(largest) - 1))
+''',
+    "_log_mixture": '''
+def _log_mixture(weights, logs, gaps):
+    """log |sum of weight*exp(log)|, by the largest log. gaps[i][j] is logs[i] - logs[j]."""
+    n = len(logs)
+    for i in range(n):
+        row = [*gaps[i], ARRAYS.zeros_like(logs[i]), *(-gaps[j][i] for j in range(i + 1, n))]
+        new = [weights[i], logs[i], *row, *(weights[j]*(i != j) for j in range(n))]
+        if i == 0:
+            top = new
+        else:
+            larger = (weights[i] != 0) & ((top[0] == 0) | (top[2 + i] < 0))
+            top = [ARRAYS.where(larger, a, b) for a, b in zip(new, top)]
+    own, log, *rest = top
+    others = sum(w*_capped_exp(-gap) for gap, w in zip(rest, rest[n:]))
+    near = (own == 1) & (others > -1)
+    small, large = ARRAYS.where(near, own - 1 + others, 0), ARRAYS.where(near, 1, own + others)
+    return log + ARRAYS.log1p(small) + ARRAYS.log(ARRAYS.abs(large))
 ''',
     "_log_epsilon": '''
 def _log_epsilon(x):
@@ -174,12 +211,23 @@ def _log_sinc(x):
     series = -u*(1/6 + u*(1/180 + u*(1/2835 + u/37800)))
     return ARRAYS.where(far, ARRAYS.log(ARRAYS.abs(ARRAYS.sin(large)/large)), series)
 ''',
+    "_stirling_series": '''
+def _stirling_series(t):
+    """What Stirling's formula leaves of lgamma(1/t), for t below 0.1."""
+    return t*(1/12 - t**2*(1/360 - t**2*(1/1260 - t**2*(1/1680 - t**2/1188))))
+''',
+    "_stirling_rest": '''
+def _stirling_rest(t):
+    """lgamma(x) - x log x + x, at x = exp(t)."""
+    far = t > math.log(10)
+    small, large = ARRAYS.where(far, 0, t), ARRAYS.where(far, t, 3)
+    near = SPECIAL.gammaln(1 + ARRAYS.exp(small)) - small - ARRAYS.exp(small)*(small - 1)
+    tail = (math.log(2*math.pi) - large)/2 + _stirling_series(ARRAYS.exp(-large))
+    return ARRAYS.where(far, tail, near)
+''',
     "_log_gamma_rest": '''
 def _log_gamma_rest(a, d):
     """lgamma(a + d) - lgamma(a) - d log a. For a large a these cancel, in Stirling's series."""
-    def stirling(t):
-        return t*(1/12 - t**2*(1/360 - t**2*(1/1260 - t**2*(1/1680 - t**2/1188))))
-
     far = (a > 10) & (a + d > 10)
     small, large, step = ARRAYS.where(far, 1, a), ARRAYS.where(far, a, 10), ARRAYS.where(far, d, 0)
     near = SPECIAL.gammaln(small + (d - step)) - SPECIAL.gammaln(small) - d*ARRAYS.log(small)
@@ -187,7 +235,7 @@ def _log_gamma_rest(a, d):
     slight = ARRAYS.abs(u) < 1e-3
     v, w = ARRAYS.where(slight, u, 0), ARRAYS.where(slight, 1, u)
     bend = ARRAYS.where(slight, -v*(1/2 - v*(1/3 - v*(1/4 - v/5))), ARRAYS.log1p(w)/w - 1)
-    ends = stirling(1/(large + step)) - stirling(1/large)
+    ends = _stirling_series(1/(large + step)) - _stirling_series(1/large)
     return ARRAYS.where(far, step*bend + (step - 1/2)*ARRAYS.log1p(u) + ends, near)
 ''',
     "_log_ndtr": '''
@@ -199,6 +247,14 @@ def _log_ndtr(x):
     series = ARRAYS.log1p(-u*(1 - 3*u*(1 - 5*u*(1 - 7*u*(1 - 9*u)))))
     tail = series - low**2/2 - ARRAYS.log(-low) - math.log(2*math.pi)/2
     return ARRAYS.where(far, tail, SPECIAL.log_ndtr(high))
+''',
+    "_log_scaled_bessel": '''
+def _log_scaled_bessel(scaled, order, x):
+    """log I(x) - x. Far out by its asymptotic series, as the library's gradient cancels there."""
+    far = x > 1e4
+    small, large, m = ARRAYS.where(far, 1, x), ARRAYS.where(far, x, 1), 4*order**2
+    tail = (1 - m)/8/large*(1 + 1/2/large) - ARRAYS.log(2*math.pi*large)/2
+    return ARRAYS.where(far, tail, ARRAYS.log(scaled(small)))
 ''',
     "_log_bessel_i": '''
 def _log_bessel_i(order, x):
@@ -223,7 +279,8 @@ def _log_bessel_k(order, x):
     step = DETACHED(peak + 2*ARRAYS.arcsinh(ARRAYS.sqrt(20/ARRAYS.hypot(order, x))) - low)/256
     t = low + step*(ARRAYS.arange(256DEVICE) + 0.5)
     logs = ARRAYS.logaddexp(order*t, -order*t) - 2*(ARRAYS.sqrt(x)*ARRAYS.sinh(t/2))**2
-    return SPECIAL.logsumexp(logs + ARRAYS.log(step/2), -1) - x[..., 0]
+    top = DETACHED(ARRAYS.amax(logs, -1))
+    return top + ARRAYS.log(ARRAYS.sum(ARRAYS.exp(logs - top[..., None])*step/2, -1)) - x[..., 0]
 ''',
     "_zeta": '''
 def _zeta(s, q):

@@ -21,8 +21,12 @@ from symbolic_nll.proof.queries import enclosure
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
+    PI,
+    TWO,
     Bind,
     Call,
+    Div,
+    Neg,
     Node,
     Relation,
     Symbol,
@@ -33,6 +37,7 @@ from symbolic_nll.syntax.tree import (
     number,
     rebuild,
     substitute,
+    subtract,
 )
 
 Arrays = dict[Symbol, Any]
@@ -42,6 +47,7 @@ _FAR_PREDICTIONS = (-100, -40, -18, 0, 18, 40, 100)
 # A density that narrows as the prediction grows tends to peak at 0, 1/2 or 1, where terms cancel.
 _DISTANCES = (0, 1e-4, 0.37, 0.5, 1, 1.3, 2.7, 45, 1e3, 1e6)
 _TINY = (1e-12, 1e-40)  # distances from an end of the support at 0
+_H = number(Fraction(1, 2**60))
 _LENGTH = 3  # of the label; any other size is 2
 # The kernel has no value of Γ far out. There the error of this series is below 10⁻³⁰.
 _STIRLING = "exp((x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - 1/(360*x**3))"
@@ -87,6 +93,14 @@ class Samples:
             return self._at(*(point[symbol] for symbol in (self.family.label, *self.numbers)))
         first = int(ends_at(self.family, point)[0]) if self.plan.classes else 1
         return enclosure(_written_out(at_point(self._meant, point), arrays, first))()
+
+    def slope(self, symbol: Symbol) -> Callable[[Point], arb]:
+        """A central difference with a step far below a float's resolution. For scalars only."""
+        ends = (substitute(self._meant, {symbol: add([symbol, step])}) for step in (_H, Neg(_H)))
+        scalars = [self.family.label, *self.numbers]
+        # The kernel strives for relative accuracy, which a slope of 0 never reaches.
+        at = enclosure(add([Div(subtract(*ends), multiply([TWO, _H])), PI]), scalars)
+        return lambda point: at(*(point[each] for each in scalars)) - arb.pi()
 
     def _parameters(self) -> Iterator[Point]:
         mu = self.family.prediction

@@ -1,7 +1,7 @@
 """An exponential that overflows where it no longer matters has the gradient 0 times infinity."""
 
 from symbolic_nll.models.export.signs import Signs
-from symbolic_nll.syntax.tree import Add, Call, Div, Mul, Neg, Node, call, rebuild, walk
+from symbolic_nll.syntax.tree import Add, Call, Div, Mul, Neg, Node, call, children, rebuild, walk
 
 # The directions in which a function's argument can grow without changing its value.
 _LEVELS_OFF = {
@@ -22,7 +22,7 @@ def saturated(node: Node, sign: Signs) -> Node:
                 return Neg(capped(inner, (*(-d for d in directions),)))
             case Add(members) if len(directions) == 2 and sum(map(_has_exp, members)) > 1:
                 return part  # two that are capped could cancel
-            case Add() | Call("where"):
+            case Add() | Call("where" | "list"):
                 return rebuild(part, lambda child: capped(child, directions))
             case Mul() if len(directions) == 2 or sign(part) in directions:
                 return rebuild(part, lambda factor: capped(factor, (-1, 1)))
@@ -37,6 +37,10 @@ def saturated(node: Node, sign: Signs) -> Node:
             node = call("gammarest", capped(a, (1,)), d)
         case Call("logaddexp" | "max" as name, args) if not all(map(_has_exp, args)):
             node = call(name, *(capped(x, (-1,)) for x in args))
+        case Call("logmixture", (weights, logs, gaps)):
+            if not all(map(_has_exp, children(logs))):
+                logs = capped(logs, (-1,))
+            node = call("logmixture", weights, logs, capped(gaps, (-1, 1)))
     return rebuild(node, lambda child: saturated(child, sign))
 
 

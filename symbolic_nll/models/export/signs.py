@@ -34,6 +34,7 @@ _POSITIVE = (
     "hurwitz",
     "angle",
     "plus",
+    "nonzero",
 )
 _EXTREME = (
     "gamma",

@@ -19,7 +19,8 @@ from symbolic_nll.models.algebra.terms import (
     total,
 )
 from symbolic_nll.models.export.arrays import entries
-from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
+from symbolic_nll.models.export.cancellation import by_cdf, simplified, without_cancellation
+from symbolic_nll.models.export.mixtures import log_mixture, may_tie
 from symbolic_nll.models.export.powers import SQUARE, Power, as_power, beside_a_power, root
 from symbolic_nll.models.export.ratios import Ratios, log_of
 from symbolic_nll.models.export.routines import ROUTINES
@@ -55,7 +56,6 @@ from symbolic_nll.syntax.tree import (
 
 _BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
 _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
-_NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
 _MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
 
@@ -79,6 +79,8 @@ def _in_routines(node: Node) -> Node:
             return (add if kind == "sum" else multiply)(
                 substitute(body, {index: k}) for k in values
             )
+        case Call("gamma", (Add() as x,)) if len(fewer := simplified(terms(x))) == 1:
+            return call("gamma", total(fewer))
         case Call("root", (x, Number(odd) as degree)) if odd % 2 == 1:
             return Mul((call("sign", x), Pow(call("abs", x), Div(ONE, degree))))
         case Call("root", (x, degree)):
@@ -115,10 +117,18 @@ class _Rewriter:
                 return self._root_of_sum(x, *split)
             case Pow(x, k) if not _is_whole(k) and beside_a_power(x, self.sign, self.label):
                 return call("exp", self.log(node))
+            case Pow(x, k) if self._may_have_cusp(x, k):
+                return call("cusp", self.value(x), self.value(k))
             case Mul() | Div() | Pow():
                 term = Term.of(node)
                 return self._divided(term) or self._gathered(term) or self._product(node)
         return rebuild(node, self.value)
+
+    def _may_have_cusp(self, x: Node, k: Node) -> bool:
+        """A positive label may still be 0, at the end of its support."""
+        may_vanish = not self.sign(x) or (self.label, 1) in Term.of(x).powers
+        is_root = self.sign(k) > 0 and self.sign.may_be_positive(subtract(ONE, k))
+        return may_vanish and is_root and bool({*free_symbols(x)} - {self.label})
 
     def _in_logs(self, node: Add) -> list[Term]:
         """The terms of a sum, with each log opened."""
@@ -266,7 +276,7 @@ class _Rewriter:
                 return call("lgamma", self.value(x))
             case Call("besseli", (Number(order), x)) if order in (0, 1):
                 size = call("abs", self.value(x))
-                return Add((size, call("log", call(f"i{order}e", size))))
+                return Add((size, call(f"logi{order}e", size)))
             case Call("besseli" | "besselk" | "normcdf" | "det" as name, args):
                 return Call(f"log{name}", (*map(self.value, args),))
             case Call("cases", args) if inner is node:
@@ -292,7 +302,7 @@ class _Rewriter:
         if self.sign(small) > 0:
             return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), self.log(small))
         return _near_zero(
-            lambda t: call("log", Neg(call("log1p", Neg(call("exp", t))))), self.log(negated(small))
+            lambda t: call("log", Neg(call("log1mexp", Neg(t)))), self.log(negated(small))
         )
 
     def _log_of_sum(self, summands: list[Term], *, barred: bool) -> Node:
@@ -315,6 +325,8 @@ class _Rewriter:
             )
             args = (self.value(x.node) for x in (power.base * below, scale, power.exponent))
             return add([self.log(rest.node), call("log1ppower", *args)])
+        if (switched := [_switched(term, self.sign) for term in summands]) != summands:
+            return self._log_of_sum(switched, barred=barred)
         if plain:
             if Term() in summands and not barred:
                 summands.remove(Term())
@@ -333,31 +345,14 @@ class _Rewriter:
             if plus and minus:
                 opened = (self._opened(total(side)) for side in (plus, minus))
                 return self._log_difference(*opened, ordered=not barred)
-            logs = (self.log(term.node) for term in plus or minus)
-            return reduce(lambda a, b: call("logaddexp", a, b), logs)
-        # Some weight has no known sign, so each term is measured against the largest.
+            logs = [self._opened(term.node) for term in plus or minus]
+            if may_tie(logs):
+                return log_mixture([ONE] * len(logs), logs, self.label, self._summed)
+            return reduce(lambda a, b: call("logaddexp", a, b), map(self._summed, logs))
+        # Some weight has no known sign, so the weights stay outside the logs.
         weights = [self.value((t / part).node) for t, part in zip(summands, parts, strict=True)]
-        sizes = [
-            self.log(part.node)
-            if sign
-            else call("where", Relation("=", weight, ZERO), _NOTHING, self.log(part.node))
-            for part, weight, sign in zip(parts, weights, signs, strict=True)
-        ]
-        top = call("max", *sizes)
-        scaled = (
-            multiply([weight, call("exp", subtract(size, top))])
-            for weight, size in zip(weights, sizes, strict=True)
-        )
-        whole = Add((top, log(add(scaled))))
-        if Term() not in summands or barred:
-            return whole
-        # Where 1 is the largest, the others keep their digits only in log1p.
-        others = (
-            multiply([weight, call("exp", size)])
-            for term, weight, size in zip(summands, weights, sizes, strict=True)
-            if term != Term()
-        )
-        return call("cases", call("log1p", add(others)), Relation("<=", top, ZERO), whole)
+        logs = [self._opened(part.node) for part in parts]
+        return log_mixture(weights, logs, self.label, self._summed)
 
     def _log_difference(self, a: list[Term], b: list[Term], *, ordered: bool) -> Node:
         """log |exp(a) - exp(b)|. `ordered` says that a is the larger."""
@@ -374,6 +369,18 @@ class _Rewriter:
             share = _near_zero(lambda t: call("log1mexp", call("exp", t)), self.log(size))
             return add([larger, share])
         return add([larger, call("log1mexp", self.value(size))])
+
+
+def _switched(term: Term, sign: Signs) -> Term:
+    """A power of what may be 0 has no log, so it becomes 0 or 1 times a power that has one."""
+    for factor, power in term.part(lambda f: is_extreme(f) and not sign(f)).powers:
+        match factor:
+            case Pow(base, k) if power > 0 and sign(k) > 0 and not sign.may_be_positive(Neg(base)):
+                weak = Term.of(base).part(lambda f: not sign(f))
+                safe = Term.of(base) / weak * Term.of(call("nonzero", weak.node))
+                switch = call("indicator", Relation("!=", weak.node, ZERO))
+                term *= Term.of(switch) * (Term.of(Pow(safe.node, k)) / Term.of(factor)) ** power
+    return term
 
 
 def _is_whole(exponent: Node) -> bool:
