@@ -50,6 +50,11 @@ def wrapped_cauchy(y, mu, p):
     return (1 - p**2) / (2 * pi * (1 + p**2 - 2 * p * mpmath.cos(y - mu)))
 
 
+def discrete_burr(y, z, a, b):
+    near, far = (b * mpmath.log1p((k / exp(z)) ** a) for k in (y, y + 1))
+    return -exp(-near) * mpmath.expm1(near - far)
+
+
 # The typed density, its options, the same in mpmath, and points in the order of the arguments.
 CASES = {
     "zero-inflated negative binomial": (
@@ -319,6 +324,36 @@ CASES = {
         {"assume": ["0 < mu < 1", "0 < c < 1"], "support": "binary", "link": "sigmoid"},
         lambda y, z, c: c + (1 - c) * sigmoid(z) if y else (1 - c) * sigmoid(-z),
         [(0, 100, 0.25), (1, -100, 0.25), (1, 0, 0.25)],
+    ),
+    "discretised Gaussian with a predicted scale": (
+        "normcdf((y + 1/2)/mu) - normcdf((y - 1/2)/mu)",
+        {"assume": "mu > 0", "link": "log"},
+        lambda y, z: ncdf((0.5 - abs(y)) / exp(z)) - ncdf((-0.5 - abs(y)) / exp(z)),
+        [(0, 60), (3, 4.5), (3, 4.75), (-1e6, 2), (1e15, 10), (3, -20), (0, -100)],
+    ),
+    "discrete Burr": (
+        "(1 + (y/mu)**a)**(-b) - (1 + ((y + 1)/mu)**a)**(-b)",
+        {"assume": ["mu > 0", "a > 0", "b > 0"], "support": "counts", "link": "log"},
+        discrete_burr,
+        [(0, 80, 10, 3), (1, 80, 10, 0.5), (3, -80, 10, 2), (2, 1, 0.5, 2)],
+    ),
+    "inverse gamma with a shifted shape": (
+        "(mu*a)**(mu + 1)/gamma(mu + 1)*y**(-mu - 2)*exp(-mu*a/y)",
+        {**POSITIVE, "link": "log"},
+        lambda y, z, a: poisson(exp(z), exp(z) * a / y) * exp(z) * a / y**2,
+        [(2, 40, 2), (3, -100, 2), (3, 1, 2)],
+    ),
+    "inverse Gaussian with a predicted shape": (
+        "sqrt(mu/(2*pi*y**3))*exp(-mu*(y - a)**2/(2*a**2*y))",
+        {**POSITIVE, "link": "log"},
+        lambda y, z, a: npdf(y, a, sqrt(a**2 * y / exp(z))) * a / y,
+        [(1e-20, 2, 2), (3, 40, 2)],
+    ),
+    "wrapped Cauchy by its scale": (
+        "sinh(a)/(2*pi*(cosh(a) - cos(y - mu)))",
+        {"assume": "a > 0", "support": "circle"},
+        lambda y, mu, a: wrapped_cauchy(y, mu, exp(-a)),
+        [(0, 0, 1e-9), (3, 0, 1e-9), (1, 0, 1e3)],
     ),
     "Weibull": (
         "weibull",

@@ -17,6 +17,7 @@ from symbolic_nll.syntax.tree import (
     Neg,
     Node,
     Number,
+    Pow,
     Relation,
     bindings,
     call,
@@ -135,6 +136,9 @@ def _joined(first: Term, second: Term) -> Term | None:
             # atan b - atan a is the angle of the point (1 + ab, b - a).
             gap = total(simplified(terms(subtract(b, a))))
             return first / Term.of(upper) * Term.of(call("atan2", gap, Add((ONE, Mul((a, b))))))
+        case 1, (Call("cos", (x,)), 1), (Call("cosh", (a,)) as upper, -1):
+            halves = (Pow(call(name, Div(t, TWO)), TWO) for name, t in (("sinh", a), ("sin", x)))
+            return first / Term.of(upper) * Term.of(TWO) * Term.of(Add((*halves,)))
         case _ if fraction := _over_one_denominator(first, second):
             return fraction
         case _ if slope := _arctangent(ratio * Term.of(Div(PI, TWO))):
@@ -143,12 +147,9 @@ def _joined(first: Term, second: Term) -> Term | None:
             # σ(b) - σ(a) = σ(b) σ(-a) (1 - exp(a - b))
             gap = total(simplified(terms(subtract(a, b))))
             return -first * Term.of(call("sigmoid", negated(a))) * Term.of(call("expm1", gap))
-        case 1, (Call("normcdf" as name, (a,)), 1), (Call("normcdf", (b,)) as upper, -1) if not _is(
-            a, "lesser"
-        ):
-            # F(b) - F(a) = F(-a) - F(-b), so take the pair that lies in the lower tail.
-            high, low = (call(name, call("lesser", p, Neg(q))) for p, q in ((b, a), (a, b)))
-            return first / Term.of(upper) * Term.of(subtract(high, low))
+        case 1, (Call("normcdf", (a,)), 1), (Call("normcdf", (b,)) as upper, -1):
+            gap = total(simplified(terms(subtract(b, a))))
+            return first / Term.of(upper) * Term.of(call("normmass", a, b, gap))
     return None
 
 

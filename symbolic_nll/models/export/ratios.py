@@ -3,13 +3,12 @@
 Each rule takes the terms of a sum and gives an equal sum, or None where it finds no pair.
 """
 
-from collections.abc import Iterator
 from itertools import permutations, product
 
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
 from symbolic_nll.models.algebra.terms import Term, collected, is_log, terms, total
 from symbolic_nll.models.export.cancellation import simplified
-from symbolic_nll.models.export.growth import Opener, by_growth
+from symbolic_nll.models.export.growth import Opener, by_growth, log_of, weighted_logs
 from symbolic_nll.models.export.signs import Signs, bare, is_extreme
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
@@ -28,10 +27,6 @@ from symbolic_nll.syntax.tree import (
 )
 
 _BESSEL_LIMIT = "log(gamma(x)) + (x - 1)*log(2)"  # of log(t**x K_x(t)) as t falls to 0
-
-
-def log_of(node: Node) -> Term:
-    return Term.of(call("log", node))
 
 
 class Ratios:
@@ -58,7 +53,7 @@ class Ratios:
         """log Γ(a + d) - log Γ(a) is d log a, and a rest that vanishes as a grows."""
         gammas = [
             (term, weight, inner.args[0])
-            for term, weight, whole in _logs(summands)
+            for term, weight, whole in weighted_logs(summands)
             if isinstance(inner := bare(whole), Call) and inner.name == "gamma"
         ]
         pairs = [
@@ -96,7 +91,7 @@ class Ratios:
 
     def _sums(self, summands: list[Term]) -> list[Term] | None:
         """w log(a + b) - w log a is w log(1 + b/a)."""
-        for (term, weight, whole), (_, _, a) in permutations(_logs(summands), 2):
+        for (term, weight, whole), (_, _, a) in permutations(weighted_logs(summands), 2):
             rest = [each for each in terms(whole) if each != Term.of(a)]
             is_part = isinstance(whole, Add) and len(rest) == len(terms(whole)) - 1
             if not is_part or not free_symbols(a) or mentions(a, self.label):
@@ -109,7 +104,7 @@ class Ratios:
 
     def _exponentials(self, summands: list[Term]) -> list[Term] | None:
         """The same for an a that may be huge, where w grows as fast as a."""
-        for term, weight, whole in _logs(summands):
+        for term, weight, whole in weighted_logs(summands):
             for a, w in product(terms(whole), simplified([weight])):
                 if not (isinstance(whole, Add) and is_extreme(w.node) and is_extreme(a.node)):
                     continue
@@ -130,7 +125,7 @@ class Ratios:
 
     def _zeros(self, summands: list[Term]) -> list[Term] | None:
         """log |f(x)| - k log |x| has a limit at 0 where f goes like the kth power."""
-        for term, weight, whole in _logs(summands):
+        for term, weight, whole in weighted_logs(summands):
             if found := self._over_a_power(bare(whole)):
                 x, k, rest = found
                 logs = self.opened(number(abs(x.coefficient)))
@@ -155,14 +150,6 @@ class Ratios:
                 rest = call("cases", limit, Relation("=", x, ZERO), beside)
                 return Term.of(x), -Term.of(order), rest
         return None
-
-
-def _logs(summands: list[Term]) -> Iterator[tuple[Term, Term, Node]]:
-    """Each term that is a weight times one log, with that weight and the log's argument."""
-    for term in summands:
-        match term.part(is_log).powers:
-            case ((Call(_, (inner,)), 1),):
-                yield term, term / log_of(inner), inner
 
 
 def _replaced(

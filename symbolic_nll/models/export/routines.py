@@ -74,9 +74,7 @@ ROUTINES = {
     **{f"a{name}": f"ARRAYS.arc{name}({{}})" for name in _INVERSE.split()},
     "max": "ARRAYS.maximum({}, {})",
     "min": "ARRAYS.minimum({}, {})",
-    # These two mark what is already in its stable form.
-    "lesser": "ARRAYS.minimum({}, {})",
-    "plus": "({} + {})",
+    "plus": "({} + {})",  # marks a sum that is already in its stable form
     "nonzero": "ARRAYS.where({0} == 0, 1, {0})",
     "cusp": "_power({}, {})",
     "hypot": "ARRAYS.hypot({}, {})",
@@ -91,6 +89,7 @@ ROUTINES = {
     "sigmoid": "SPECIAL.expit({})",
     "normcdf": "SPECIAL.ndtr({})",
     "lognormcdf": "_log_ndtr({})",
+    "lognormmass": "_log_normal_mass({}, {}, {})",
     "lgamma": "SPECIAL.gammaln({})",
     "gammarest": "_log_gamma_rest({}, {})",
     "stirlingrest": "_stirling_rest({})",
@@ -247,6 +246,20 @@ def _log_ndtr(x):
     series = ARRAYS.log1p(-u*(1 - 3*u*(1 - 5*u*(1 - 7*u*(1 - 9*u)))))
     tail = series - low**2/2 - ARRAYS.log(-low) - math.log(2*math.pi)/2
     return ARRAYS.where(far, tail, SPECIAL.log_ndtr(high))
+''',
+    "_log_normal_mass": '''
+def _log_normal_mass(a, b, width):
+    """log |ndtr(b) - ndtr(a)| in the lower tail, or by the midpoint if width = b - a is slight."""
+    centre = ARRAYS.abs(a + b)/2
+    slight = ARRAYS.abs(width)*(1 + centre) < 0.01
+    m, h = ARRAYS.where(slight, centre, 0), ARRAYS.where(slight, ARRAYS.abs(width), 1)
+    narrow = ARRAYS.log(h) - (m**2 + math.log(2*math.pi))/2 + ((m*h)**2 - h**2)/24
+    a, b, h = ARRAYS.where(a + b > 0, -a, a), ARRAYS.where(a + b > 0, -b, b), ARRAYS.abs(width)
+    low, high = _log_ndtr(ARRAYS.minimum(a, b)), _log_ndtr(ARRAYS.maximum(a, b))
+    # Far out the two logs round to the same number, and differ by the width times the centre.
+    far = (centre > 1e4) & (h < centre)
+    gap = ARRAYS.where(far, ARRAYS.where(far, h, 0)*centre, high - low)
+    return ARRAYS.where(slight, narrow, high + _log1mexp(ARRAYS.where(slight, 1, gap)))
 ''',
     "_log_scaled_bessel": '''
 def _log_scaled_bessel(scaled, order, x):

@@ -122,6 +122,7 @@ class Samples:
         labels = [
             c + side * distance for c in centres for distance in distances for side in (1, -1)
         ]
+        labels += map(float, parameters.values())  # a peak may lie at a parameter
         if family.support.values:
             inside = [float(enclosure(at_point(v, parameters))()) for v in family.support.values]
         elif family.support.discrete:

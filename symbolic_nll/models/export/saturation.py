@@ -33,6 +33,8 @@ def saturated(node: Node, sign: Signs) -> Node:
     match node:
         case Call(name, (x,)) if name in _LEVELS_OFF:
             node = call(name, capped(x, _LEVELS_OFF[name]))
+        case Call("lognormmass", args):
+            node = call("lognormmass", *(capped(x, (-1, 1)) for x in args))
         case Call("gammarest", (a, d)):
             node = call("gammarest", capped(a, (1,)), d)
         case Call("logaddexp" | "max" as name, args) if not all(map(_has_exp, args)):

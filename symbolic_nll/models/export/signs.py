@@ -48,8 +48,9 @@ _EXTREME = (
     "normcdf",
     "erfc",
     "det",
+    "normmass",
 )
-_LIKE_THEIR_ARGUMENT = ("sinh", "tanh", "erf", "expm1", "sqrt")
+_LIKE_THEIR_ARGUMENT = ("sinh", "tanh", "erf", "expm1", "sqrt", "normmass")
 
 
 class Signs:
@@ -79,7 +80,7 @@ class Signs:
                 return signs.pop()
             case Call(name) if name in _POSITIVE:
                 return 1
-            case Call(name, (inner,)) if name in _LIKE_THEIR_ARGUMENT:
+            case Call(name, (*_, inner)) if name in _LIKE_THEIR_ARGUMENT:
                 return self(inner)
             case Pow(inner, _) | Bind(_, _, _, inner) | Call("gamma" | "besseli", (*_, inner)):
                 return int(self(inner) > 0)

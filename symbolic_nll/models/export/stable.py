@@ -20,9 +20,10 @@ from symbolic_nll.models.algebra.terms import (
 )
 from symbolic_nll.models.export.arrays import entries
 from symbolic_nll.models.export.cancellation import by_cdf, simplified, without_cancellation
+from symbolic_nll.models.export.growth import log_of, weighted_logs
 from symbolic_nll.models.export.mixtures import log_mixture, may_tie
 from symbolic_nll.models.export.powers import SQUARE, Power, as_power, beside_a_power, root
-from symbolic_nll.models.export.ratios import Ratios, log_of
+from symbolic_nll.models.export.ratios import Ratios
 from symbolic_nll.models.export.routines import ROUTINES
 from symbolic_nll.models.export.saturation import saturated
 from symbolic_nll.models.export.signs import Signs, bare, is_extreme
@@ -54,7 +55,7 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
+_BY_LOG = ("gamma", "besseli", "besselk", "normmass")  # only their logs are routines
 _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
 _MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
@@ -79,7 +80,7 @@ def _in_routines(node: Node) -> Node:
             return (add if kind == "sum" else multiply)(
                 substitute(body, {index: k}) for k in values
             )
-        case Call("gamma", (Add() as x,)) if len(fewer := simplified(terms(x))) == 1:
+        case Call("gamma", (Add() as x,)) if len(fewer := simplified(terms(x))) < len(terms(x)):
             return call("gamma", total(fewer))
         case Call("root", (x, Number(odd) as degree)) if odd % 2 == 1:
             return Mul((call("sign", x), Pow(call("abs", x), Div(ONE, degree))))
@@ -94,6 +95,10 @@ def _near_zero(log: Callable[[Node], Node], t: Node) -> Node:
     """The log of a function that tends to exp(t) as t falls, so that far down it is t itself."""
     far = call("logepsilon", t)
     return Add((log(call("max", t, far)), call("min", subtract(t, far), ZERO)))
+
+
+def _log_softplus(t: Node) -> Node:
+    return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), t)
 
 
 class _Rewriter:
@@ -145,6 +150,8 @@ class _Rewriter:
     def _sign_of(self, function: Call, x: Node) -> Node:
         if self.sign(x) > 0 or function.name == "besselk":
             return ONE
+        if function.name == "normmass":
+            return call("sign", self.value(x))
         if function.name == "gamma":
             return substitute(formula(_GAMMA_SIGN), bindings("x", [self.value(x)]))
         return call("cases", ONE, Relation(">=", x, ZERO), Pow(Neg(ONE), function.args[0]))
@@ -159,12 +166,14 @@ class _Rewriter:
     def _divided(self, term: Term) -> Node | None:
         """(a + b)/b is a/b + 1, which has a value and a gradient however large b is."""
         for factor, power in term.powers:
-            if isinstance(factor, Add) and power == 1 and not without_cancellation(factor):
+            if isinstance(factor, Add) and power > 0 and not without_cancellation(factor):
                 own = {f for summand in terms(factor) for f, p in summand.powers if p > 0}
-                divisor = Term(powers=tuple((f, p) for f, p in term.powers if p < 0 and f in own))
+                divisor = Term(
+                    powers=tuple((f, -1) for f, p in term.powers if p <= -power and f in own)
+                )
                 if divisor.powers:
-                    quotient = self.value(total(each * divisor for each in terms(factor)))
-                    return _scaled(self.value((term / divisor / Term.of(factor)).node), quotient)
+                    quotient = Term.of(total(each * divisor for each in terms(factor)))
+                    return self.value((term * (quotient / divisor / Term.of(factor)) ** power).node)
         return None
 
     def _gathered(self, term: Term) -> Node | None:
@@ -277,7 +286,7 @@ class _Rewriter:
             case Call("besseli", (Number(order), x)) if order in (0, 1):
                 size = call("abs", self.value(x))
                 return Add((size, call(f"logi{order}e", size)))
-            case Call("besseli" | "besselk" | "normcdf" | "det" as name, args):
+            case Call("besseli" | "besselk" | "normcdf" | "normmass" | "det" as name, args):
                 return Call(f"log{name}", (*map(self.value, args),))
             case Call("cases", args) if inner is node:
                 logs = (self.value(a) if i % 2 else self.log(a) for i, a in enumerate(args))
@@ -300,7 +309,7 @@ class _Rewriter:
         if len(terms(small)) != 1 or not is_extreme(small) or not self.sign(small):
             return None
         if self.sign(small) > 0:
-            return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), self.log(small))
+            return _log_softplus(self.log(small))
         return _near_zero(
             lambda t: call("log", Neg(call("log1mexp", Neg(t)))), self.log(negated(small))
         )
@@ -365,10 +374,21 @@ class _Rewriter:
         larger = {1: first, -1: second, 0: call("max", first, second)}[side]
         size = {1: gap, -1: negated(gap), 0: call("abs", gap)}[side]
         nested = len(terms(gap)) > 1 and any(map(is_log, walk(gap)))
-        if not nested and all(is_extreme(term.node) for term in terms(gap)):
-            share = _near_zero(lambda t: call("log1mexp", call("exp", t)), self.log(size))
-            return add([larger, share])
+        may_underflow = not nested and all(is_extreme(term.node) for term in terms(gap))
+        if log := self.log(size) if may_underflow else self._log_of_gap(apart):
+            return add([larger, _near_zero(lambda t: call("log1mexp", call("exp", t)), log)])
         return add([larger, call("log1mexp", self.value(size))])
+
+    def _log_of_gap(self, apart: list[Term]) -> Node | None:
+        """log |w log a - w log b| for sums that share a term, by log(1 + |a - b|/min(a, b))."""
+        match [*weighted_logs(apart)]:
+            case [(_, w, Add() as a), (_, v, Add() as b)] if w == -v and len(apart) == 2:
+                if is_extreme(a) and {*terms(a)} & {*terms(b)}:
+                    gap = collected([*terms(a), *(-term for term in terms(b))], lambda _: True)
+                    least = call("min", self.log(a), self.log(b))
+                    ratio = subtract(self.log(self._size(total(gap))), least)
+                    return add([self.log(self._size(w.node)), _log_softplus(ratio)])
+        return None
 
 
 def _switched(term: Term, sign: Signs) -> Term:
