@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -27,10 +29,14 @@ def in_float32(request):
         assert value.dtype == module.float32
         return value.item(), [g.numpy() for g in module.autograd.grad(value, inputs)]
 
+    @cache
+    def compiled(function):
+        return module.jit(module.value_and_grad(lambda xs, y: function(y, *xs)))
+
     def by_jax(function, y, *others):
         with module.enable_x64(False):
             inputs = [module.numpy.asarray(x, dtype="float32") for x in others]
-            value, slopes = module.value_and_grad(lambda xs: function(y, *xs))(inputs)
+            value, slopes = compiled(function)(inputs, module.numpy.asarray(y))
         assert value.dtype == np.float32
         return float(value), [np.asarray(slope) for slope in slopes]
 

@@ -355,6 +355,12 @@ CASES = {
         lambda y, mu, a: wrapped_cauchy(y, mu, exp(-a)),
         [(0, 0, 1e-9), (3, 0, 1e-9), (1, 0, 1e3)],
     ),
+    "Bessel of order one": (
+        "mu*exp(mu*y)*sqrt(1 - y**2)/(pi*besseli(1, mu))",
+        {"assume": "mu > 0", "support": "-1 < y < 1"},
+        lambda y, mu: mu * exp(mu * y) * sqrt(1 - y**2) / (pi * besseli(1, mu)),
+        [(0.5, 1e-6), (0.5, 19.5), (0.5, 20.5), (-0.5, 1e6)],
+    ),
     "Weibull": (
         "weibull",
         {},
@@ -432,7 +438,7 @@ CASES = {
         "exp(mu*cos(y))/(2*pi*besseli(0, mu))",
         {"assume": "mu > 0", "support": "circle", "link": "log"},
         lambda y, z: exp(exp(z) * mpmath.cos(y)) / (2 * pi * besseli(0, exp(z))),
-        [(0, 40), (2**-20, 30), (0, 9), (0, 9.25), (3, -40)],
+        [(0, 40), (2**-20, 30), (0, 2.99), (0, 3), (3, -40)],
     ),
     "F with predicted degrees of freedom": (
         "(mu/a)**(mu/2)*y**(mu/2 - 1)*(1 + mu*y/a)**(-(mu + a)/2)/B(mu/2, a/2)",

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import special
 
 import symbolic_nll as nll
 from symbolic_nll.models.export import tape
@@ -70,12 +71,50 @@ def test_jax_needs_no_x64_under_its_transformations():
         assert not jax.config.jax_enable_x64
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("reduction", ["none", "mean"])
+def test_compiled_jax_gradients_reach_shared_and_own_arguments(reduction):
+    jax = pytest.importorskip("jax")
+    loss = nll.derive("von_mises").function("jax", full=True, reduction=reduction)
+    y, weight = np.array([[0.0, 0.5, 2.0]] * 2), 1 if reduction == "none" else 1 / 6
+    with jax.enable_x64(False):
+        slopes = jax.jit(jax.grad(lambda *xs: loss(y, *xs).sum(), (0, 1)))
+        by_mu, by_kappa = slopes(jax.numpy.zeros(3), 2.0)
+    assert np.asarray(by_mu) == pytest.approx(-4 * np.sin(y[0]) * weight)
+    assert by_kappa == pytest.approx((special.i1(2) / special.i0(2) - np.cos(y)).sum() * weight)
+
+
+@pytest.mark.filterwarnings("error")
+def test_compiled_jax_gradients_keep_vectors_and_matrices_whole():
+    jax = pytest.importorskip("jax")
+    loss = nll.derive("multivariate_gaussian").function("jax", full=True)
+    y, mask = np.array([[1.0, 2.0], [3.0, -1.0], [9.0, 9.0]]), np.array([1, 1, 0])
+    with jax.enable_x64(False):
+        slopes = jax.jit(jax.grad(lambda *xs: (mask * loss(y, *xs)).sum(), (0, 1)))
+        by_mu, by_sigma = slopes(jax.numpy.zeros(2), jax.numpy.eye(2))
+    assert np.asarray(by_mu) == pytest.approx([-4, -1])
+    assert np.asarray(by_sigma) == pytest.approx(np.eye(2) - y[:2].T @ y[:2] / 2)
+
+
 def test_jax_takes_no_slope_by_an_argument_that_stays_fixed():
     jax = pytest.importorskip("jax")
     loss = nll.derive("mu*exp(-mu*sqrt(y))/(2*sqrt(y))", assume="mu > 0", support="positive")
     with jax.enable_x64(False):
         # The slope by the label is infinite at 0, and 0 times that would be NaN.
         assert jax.jacfwd(lambda mu: loss.function("jax")(0.0, mu))(2.0) == pytest.approx(-0.5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "shift",
+    ["tan(a) + asin(a) + acos(a) + atan(a)", "acosh(1 + a) + atanh(a) + asinh(a) + tanh(a)",
+     "erf(a) + erfc(a) + normcdf(a) + sigmoid(a)", "digamma(a) + gamma(a) + sinh(a) + cosh(a)"],
+)  # fmt: skip
+def test_each_function_compiles_in_double_precision(shift, in_float32):
+    result = nll.derive(f"exp(-abs(y - mu - ({shift})))/2", assume="0 < a < 1")
+    value, (_, slope) = in_float32(result, 20.0, 0.0, 0.5)
+    low, middle, high = result.function(full=True)(20, 0, [0.5 - 1e-6, 0.5, 0.5 + 1e-6])
+    assert (value, slope) == pytest.approx((middle, (high - low) / 2e-6))
 
 
 def test_a_root_of_a_label_of_zero_passes_on_no_nan():

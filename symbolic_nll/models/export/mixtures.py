@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from symbolic_nll.models.algebra.symbols import free_symbols, mentions
-from symbolic_nll.models.algebra.terms import Term, collected, expanded, is_log
+from symbolic_nll.models.algebra.terms import Term, collected, common, expanded, is_log, total
 from symbolic_nll.models.export.signs import is_extreme
 from symbolic_nll.syntax.tree import Call, Node, Symbol, add, call, walk
 
@@ -34,6 +34,13 @@ def log_mixture(
 ) -> Node:
     """log |Σ weight × exp(log)|. `summed` gives the stable sum of some terms."""
 
+    def factored(alike: Log) -> Node:
+        """A compiler may fuse a product with a difference, and then a c - b c is not 0 at a = b."""
+        shared = common(alike).part(lambda factor: not is_log(factor))
+        if len(alike) == 1 or any(map(_logs, alike)):
+            return summed(alike)
+        return summed([shared * Term.of(total(term / shared for term in alike))])
+
     def gap(a: Log, b: Log) -> Node:
         # A bracket may hide a large term that the other component has too.
         pieces = (p for t in (*a, *(-t for t in b)) for p in expanded(t, is_extreme))
@@ -41,7 +48,7 @@ def log_mixture(
         for term in collected(pieces, lambda _: True):
             functions = frozenset(n.name for n in walk(term.node) if isinstance(n, Call))
             kinds.setdefault((functions, mentions(term.node, label)), []).append(term)
-        return add(map(summed, kinds.values()))
+        return add(map(factored, kinds.values()))
 
     gaps = (call("list", *(gap(a, b) for b in logs[:i])) for i, a in enumerate(logs))
     sizes = map(summed, logs)

@@ -112,7 +112,9 @@ class Printer:
         return text if level >= least else f"({text})"
 
     def _is_constant(self, node: Node) -> bool:
-        return self.integers.issuperset(free_symbols(node))
+        """Whether it is a plain Python number. Any other routine gives an array."""
+        names = {part.name for part in walk(node) if isinstance(part, Call)}
+        return self.integers.issuperset(free_symbols(node)) and names <= {*_IN_MATH, "dot"}
 
     def _levelled(self, node: Node) -> tuple[str, Level]:
         match node:
@@ -167,8 +169,7 @@ class Printer:
 
     def _array(self, node: Node, least: Level) -> str:
         """PyTorch takes no plain number where it wants a tensor."""
-        is_list = isinstance(node, Call) and node.name == "list"
-        is_number = self._is_constant(node) and not (isinstance(node, Relation) or is_list)
+        is_number = self._is_constant(node) and not isinstance(node, Relation)
         if self.library.arrays == "torch" and is_number:
             return f"{self.like}.new_tensor({self.text(node)})"
         return self.text(node, least)

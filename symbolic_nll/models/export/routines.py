@@ -95,8 +95,8 @@ ROUTINES = {
     "stirlingrest": "_stirling_rest({})",
     "logsinc": "_log_sinc({})",
     "logexprel": "_log_exprel({})",
-    "logi0e": "_log_scaled_bessel(SPECIAL.i0e, 0, {})",
-    "logi1e": "_log_scaled_bessel(SPECIAL.i1e, 1, {})",
+    "logi0e": "_log_scaled_bessel(0, {})",
+    "logi1e": "_log_scaled_bessel(1, {})",
     "logbesseli": "_log_bessel_i({}, {})",
     "logbesselk": "_log_bessel_k({}, {})",
     "zeta": "_zeta({0}, ARRAYS.ones_like({0}))",
@@ -262,12 +262,17 @@ def _log_normal_mass(a, b, width):
     return ARRAYS.where(slight, narrow, high + _log1mexp(ARRAYS.where(slight, 1, gap)))
 ''',
     "_log_scaled_bessel": '''
-def _log_scaled_bessel(scaled, order, x):
-    """log I(x) - x. Far out by its asymptotic series, as the library's gradient cancels there."""
-    far = x > 1e4
-    small, large, m = ARRAYS.where(far, 1, x), ARRAYS.where(far, x, 1), 4*order**2
-    tail = (1 - m)/8/large*(1 + 1/2/large) - ARRAYS.log(2*math.pi*large)/2
-    return ARRAYS.where(far, tail, ARRAYS.log(scaled(small)))
+def _log_scaled_bessel(order, x):
+    """log I(x) - x for the order 0 or 1, by two series. The library's gradient cancels far out."""
+    far = x > 20
+    square, large = ARRAYS.where(far, 1, x)**2, ARRAYS.where(far, x, 20)
+    near = tail = 1
+    for k in range(32, 0, -1):
+        near = 1 + near*square/(4*k*(k + order))
+    for k in range(12, 0, -1):
+        tail = 1 + tail*(((2*k - 1)**2 - 4*order**2)/(8*k))/large
+    near = ARRAYS.log(near*x/2 if order else near) - x
+    return ARRAYS.where(far, ARRAYS.log(tail) - ARRAYS.log(2*math.pi*large)/2, near)
 ''',
     "_log_bessel_i": '''
 def _log_bessel_i(order, x):

@@ -48,8 +48,6 @@ _SLOPES: dict[Any, Callable[..., list[Any]]] = {
     special.log_ndtr: lambda f, x: [np.exp(-(x**2) / 2 - f) / np.sqrt(2 * np.pi)],
     special.gammaln: lambda f, x: [special.digamma(x)],
     special.digamma: lambda f, x: [special.polygamma(1, x)],
-    special.i0e: lambda f, x: [special.i1e(x) - np.sign(x) * f],
-    special.i1e: lambda f, x: [np.where(x == 0, 0.5, special.i0e(x) - f * (np.sign(x) + 1 / x))],
 }
 
 
