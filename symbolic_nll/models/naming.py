@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbolic_nll.models.algebra.symbols import mentions, renamed
+from symbolic_nll.models.algebra.symbols import free_symbols, mentions, renamed
 from symbolic_nll.models.algebra.terms import Term
 from symbolic_nll.models.family import Family
 from symbolic_nll.proof.queries import estimates, holds
@@ -109,7 +109,8 @@ def recognised(loss: Node, family: Family) -> Loss | None:
         fillers = fixed if mentions(pattern, wild) else [wild]
         for filler in fillers:
             instance = renamed(pattern, names | {wild: filler})
-            if instance == loss or _equal(loss, instance, family):
+            alike = {*free_symbols(instance)} == {*free_symbols(loss)}
+            if instance == loss or (alike and _equal(loss, instance, family)):
                 return known
     return None
 
@@ -117,7 +118,7 @@ def recognised(loss: Node, family: Family) -> Loss | None:
 def _equal(loss: Node, instance: Node, family: Family) -> bool:
     """A few values rule most formulas out, far sooner than a failed proof would."""
     try:
-        gaps = estimates(subtract(loss, instance), family.known, count=5)
+        gaps = estimates(subtract(loss, instance), family.known, count=2)
     except OverflowError:  # a gap that no float holds
         return False
     close = all(gap is None or abs(gap) < 1e-6 for _, gap in gaps)
