@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from symbolic_nll.elaboration.census import ARRAY_WORDS, Census
 from symbolic_nll.elaboration.randomness import is_general
 from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
-from symbolic_nll.elaboration.shapes import Shape, Shapes, unknown_shape
+from symbolic_nll.elaboration.shapes import Shapes
+from symbolic_nll.elaboration.sizes import Shape, unknown_shape
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Statement, declared
-from symbolic_nll.elaboration.suppositions import OTHER_CUSTOMS, Margin, saying
+from symbolic_nll.elaboration.suppositions import LAYOUTS, Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -64,7 +65,7 @@ def made_explicit(
 ) -> tuple[Node, list[Statement], Shapes | None]:
     """The goal and the facts with their matrix operations spelled out."""
     shapes, scalars = _declared(facts, census, margin)
-    turned = declared(facts, *OTHER_CUSTOMS)
+    turned = {name: word for word in LAYOUTS for name in declared(facts, word)}
     guesser = Guesser(shapes, scalars | census.counts | census.bound, turned)
     written, given = goal, [fact.body for fact in facts]
     found, (goal, *bodies) = guesser.convert([goal, *given])
@@ -79,7 +80,7 @@ def made_explicit(
         margin.guess(saying(matrix, "square"))
     symmetric = declared(facts, "symmetric", "positive definite", "positive semidefinite")
     for variable, word in found.varied.items():
-        if word == OTHER_CUSTOMS[0] or variable in symmetric:
+        if word == LAYOUTS[0] or variable in symmetric:
             margin.custom(
                 saying(variable, "matrix" if variable in symmetric else "vector"),
                 saying(variable, word),
@@ -126,7 +127,7 @@ def _squared_by_the_right(
     squares = [name for name in names if family(name) in found.shapes and is_square(name, found)]
     if not squares:
         return []
-    alone = Shapes({**found.shapes})
+    alone = Shapes({**found.shapes}, found.layouts)
     alone.convert(guesser.survey([*lefts, *given]))
     return [name for name in squares if not is_square(name, alone)]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
+from symbolic_nll.elaboration.randomness import as_means
 from symbolic_nll.elaboration.ranges import UNWRITTEN
-from symbolic_nll.elaboration.shapes import as_means
 from symbolic_nll.elaboration.spelling import CONSTANTS, family, head_of, operands, scripts_of
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.interning import remembered

@@ -3,7 +3,7 @@
 That some of them are constant after all, as the a of E[aX] is, is a custom.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from symbolic_nll.elaboration.census import Census
 from symbolic_nll.elaboration.spelling import (
@@ -25,13 +25,16 @@ from symbolic_nll.syntax.tree import (
     Apply,
     Bind,
     Call,
+    Mul,
     Node,
     Relation,
     Symbol,
+    call,
     children,
     free_names,
     is_moment,
     parts,
+    subtract,
     walk,
 )
 from symbolic_nll.terms.work import Undecidable
@@ -217,3 +220,21 @@ def _usually_random(
     if group.keys() & stated:
         return set()
     return group.keys() - outside or likely or possible
+
+
+def as_means(moment: Call, turned: Callable[[Node], Node] = lambda node: node) -> Node:
+    """A variance or covariance, as E[XY] - E[X] E[Y]."""
+    count = len(moment.args) if moment.name == "Cov" else 1
+    measure = moment.args[MOMENTS[moment.name] :] or tuple(filter(_is_measure, moment.args[:count]))
+    *values, last = (arg for arg in moment.args if arg not in measure)
+    second, *given = last.args if isinstance(last, Call) and last.name == "given" else (last,)
+    first = (*values, second)[0]
+    product, left, right = (
+        call("E", call("given", each, *given) if given else each, *measure)
+        for each in (Mul((first, turned(second))), first, second)
+    )
+    return subtract(product, Mul((left, turned(right))))
+
+
+def _is_measure(node: Node) -> bool:
+    return isinstance(node, Call) and node.name == "measure"

@@ -1,9 +1,10 @@
 """Guessing which undeclared names are vectors and matrices, from their fonts and their use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from symbolic_nll.elaboration.census import ON_ARRAYS
-from symbolic_nll.elaboration.shapes import Mismatch, Shape, Shapes, unknown_shape
+from symbolic_nll.elaboration.shapes import Mismatch, Shapes
+from symbolic_nll.elaboration.sizes import Shape, unknown_shape
 from symbolic_nll.elaboration.spelling import family, head_of, is_capital, operands
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.tree import (
@@ -31,9 +32,9 @@ _T = Symbol("T")
 
 class Guesser:
     def __init__(
-        self, declared: dict[str, Shape], scalars: set[str], otherwise: Sequence[Node] = ()
+        self, declared: dict[str, Shape], scalars: set[str], layouts: Mapping[Node, str]
     ) -> None:
-        self.otherwise = otherwise
+        self.layouts = layouts
         self.shapes, self.scalars = {**declared}, scalars | {"e", r"\pi", "n", "N", r"\infty"}
         self.vectors: list[Symbol] = []
         self.matrices: list[Symbol] = []  # these are no guess, as a matrix may be 1 by 1
@@ -42,7 +43,7 @@ class Guesser:
         """The nodes with their matrix operations explicit; no Shapes if there are none."""
         nodes = self.survey(nodes)
         while self.shapes or any(map(needs_arrays, walk(*nodes))):
-            shapes = Shapes({**self.shapes}, self.otherwise)
+            shapes = Shapes({**self.shapes}, self.layouts)
             try:
                 return shapes, shapes.convert(nodes)
             except Mismatch as mismatch:

@@ -1,11 +1,12 @@
 """Which names are vectors and matrices, and their products made explicit, with sizes that fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import count, pairwise
+from itertools import count
 
 from symbolic_nll.elaboration.distributions import is_normal, law
-from symbolic_nll.elaboration.ranges import UNWRITTEN
+from symbolic_nll.elaboration.randomness import as_means
+from symbolic_nll.elaboration.sizes import Shape, Sizes, Typed, filled, transposed
 from symbolic_nll.elaboration.spelling import family, operands
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import letter_of, without_bold
@@ -13,7 +14,6 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     INFINITY,
     MIRRORED,
-    MOMENTS,
     ONE,
     OPTIMA,
     TWO,
@@ -35,31 +35,20 @@ from symbolic_nll.syntax.tree import (
     call,
     free_names,
     fresh,
-    is_plain,
-    multiply,
     number,
     parts,
     rebuild,
     substitute,
-    subtract,
     walk,
 )
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 from symbolic_nll.terms.work import Undecidable, spend
 
-Shape = tuple[Node, Node]
-Typed = tuple[Node, Shape | None]  # no shape for a scalar
 MAX_POWER = 16
 _T, _ONES = Symbol("T"), Symbol(r"\mathbf{1}")
-_SIZES = {*"dkmnpqrDKMNPT"}
 _OF_SQUARES = {*MATRIX_PROPERTIES, "variance"} - {"orthogonal", "full column rank"}
 _OF_NUMBERS_ONLY = ("exp", "log", "sqrt")  # of a square matrix, these have another meaning
 _EUCLIDEAN: tuple[list[Node], ...] = [], [TWO], [Symbol("F")]
-
-
-def unknown_shape(name: str, kind: str) -> Shape:
-    rows = Symbol(f"#d{name}")
-    return rows, ONE if kind == "vector" else rows if kind == "square" else Symbol(f"#d{name}.")
 
 
 class Mismatch(Undecidable):
@@ -72,17 +61,12 @@ class Mismatch(Undecidable):
         self.scalar, self.vector = scalar, shape[1] == ONE
 
 
-class Shapes:
-    def __init__(self, shapes: dict[str, Shape], otherwise: Sequence[Node] = ()) -> None:
-        self.shapes = shapes  # by family; a size named #d... is yet to be found
-        self.forced: dict[Node, None] = {}  # declared sizes that must be equal
-        self.entries: list[tuple[Node, Node]] = []  # an index, and the size that it runs over
+class Shapes(Sizes):
+    def __init__(self, shapes: dict[str, Shape], layouts: Mapping[Node, str]) -> None:
+        super().__init__(shapes)
         self.as_numbers: dict[Symbol, None] = {}  # taken for numbers, under det or a transpose
-        self.otherwise = otherwise  # the variables whose derivatives follow that other custom
+        self.layouts = layouts  # the custom that is stated for derivatives by a variable
         self.varied: dict[Node, str] = {}  # the variables of derivatives, and their other custom
-        self._equal: dict[Node, Node] = {}
-        self._unknown = count()
-        self._ranges: dict[Node, Node] = {}
 
     def convert(self, nodes: Sequence[Node]) -> list[Node]:
         """The first pass finds the sizes, and the second writes them in."""
@@ -90,37 +74,6 @@ class Shapes:
             self._unknown, self.entries = count(), []
             converted = [self._typed(node)[0] for node in nodes]
         return converted
-
-    def size(self, node: Node) -> Node:
-        while node in self._equal:
-            node = self._equal[node]
-        return rebuild(node, self.size) if isinstance(node, Add) else node
-
-    def _unify(self, a: Node, b: Node) -> None:
-        if isinstance(a, Add) and isinstance(b, Add) and len(a.terms) == len(b.terms):
-            for pair in zip(a.terms, b.terms, strict=True):  # two matrices of blocks
-                self._unify(*pair)
-            return
-        a, b = sorted((self.size(a), self.size(b)), key=lambda size: not _is_unknown(size))
-        if a == b:
-            return
-        # An unknown size never becomes 1 unless it is a width, or matrices would commute.
-        narrowed = (
-            _is_unknown(a) and b == ONE and a not in (self.size(s[0]) for s in self.shapes.values())
-        )
-        if not narrowed and (ONE in (a, b) or (isinstance(a, Number) and isinstance(b, Number))):
-            raise Undecidable("the sizes of the vectors and matrices do not fit")
-        if not _is_unknown(a):
-            a, b = (b, a) if isinstance(a, Number) else (a, b)
-            self.forced[Relation("=", a, b)] = None
-        self._equal[a] = b
-
-    def _fresh(self) -> Node:
-        return self.size(Symbol(f"#d{next(self._unknown)}"))
-
-    def _array(self, node: Node, rows: Node, columns: Node) -> Typed:
-        shape = self.size(rows), self.size(columns)
-        return (call("trace", node), None) if shape == (ONE, ONE) else (node, shape)
 
     def _scalar(self, node: Node) -> Node:
         value, shape = self._typed(node)
@@ -242,29 +195,6 @@ class Shapes:
                 return self._entry(self._typed(Symbol(name)), indices), None
         return inner, None
 
-    def _written_size(self, node: Symbol) -> Node:
-        """The n of I_n. The θ of I_θ is no size."""
-        size = self._fresh()
-        sizes = {side for shape in self.shapes.values() for side in shape}
-        for written in node.sub[:1] * (len(node.sub) == 1):
-            if is_plain(written) and written not in sizes and written.name not in _SIZES:
-                raise Undecidable(f"cannot tell whether the index of {plain(node)} is its size")
-            if letter_of(node.name) != "0":
-                self._unify(size, written)
-        return self.size(size)
-
-    def _entry(self, array: Typed, indices: Sequence[Node]) -> Node:
-        value, shape = array
-        if shape is None:
-            raise Undecidable("a scalar has no entries")
-        for index, size in zip(indices, shape, strict=True):
-            if index in self._ranges and any(
-                map(_is_unknown, (size, self.size(self._ranges[index])))
-            ):
-                self._unify(size, self._ranges[index])
-            self.entries.append((index, size))
-        return call("entry", value, *indices)
-
     def _alike(
         self, nodes: Sequence[Node], *, is_a_sum: bool = False
     ) -> tuple[tuple[Node, ...], Shape | None]:
@@ -282,45 +212,13 @@ class Shapes:
             values.append(value)
         return (*values,), shape and (self.size(shape[0]), self.size(shape[1]))
 
-    def _product(self, factors: list[Typed]) -> Typed:
-        """A stretch from a row to a column is a number, and numbers commute."""
-        scalars = [value for value, shape in factors if not shape]
-        chain: list[tuple[Node, Shape]] = []
-        for value, shape in factors:
-            if shape:
-                chain.append((value, shape))
-                rows = [i for i, (_, each) in enumerate(chain) if self.size(each[0]) == ONE]
-                if rows and self.size(shape[1]) == ONE:
-                    scalars.append(self._chained(chain[rows[-1] :])[0])
-                    del chain[rows[-1] :]
-        if not chain:
-            return multiply(scalars), None
-        value, shape = self._chained(chain)
-        if shape is None:
-            return multiply([*scalars, value]), None
-        return call("scaled", multiply(scalars), value) if scalars else value, shape
-
-    def _chained(self, chain: list[tuple[Node, Shape]]) -> Typed:
-        for (_, before), (_, after) in pairwise(chain):
-            self._unify(before[1], after[0])
-        node = (
-            chain[0][0] if len(chain) == 1 else Call("matmul", tuple(value for value, _ in chain))
-        )
-        return self._array(node, chain[0][1][0], chain[-1][1][1])
-
-    def _square(self, typed: Typed) -> Node:
-        value, shape = typed
-        if shape:
-            self._unify(*shape)
-        return value
-
     def _power(self, node: Node, base: Typed, exponent: Node) -> Typed:
         if base[1] is None:
             return Pow(base[0], self._scalar(exponent)), None
         if exponent == _T:
-            return _transposed(base)
+            return transposed(base)
         if exponent == Neg(_T):
-            return _transposed(self._power(node, base, Neg(ONE)))
+            return transposed(self._power(node, base, Neg(ONE)))
         value = (
             call("inverse", self._square(base)) if isinstance(exponent, Neg) else self._square(base)
         )
@@ -371,9 +269,7 @@ class Shapes:
                 "of the matrix norms only the Frobenius norm, written with F, is known"
             )
         return (
-            call("trace", call("matmul", _transposed(typed)[0], value))
-            if shape
-            else Pow(value, TWO)
+            call("trace", call("matmul", transposed(typed)[0], value)) if shape else Pow(value, TWO)
         )
 
     def _call(self, node: Call, name: str, args: tuple[Node, ...]) -> Typed:
@@ -385,7 +281,7 @@ class Shapes:
             case (("transpose" | "prime"), (inner,)) if (typed := self._typed(inner))[
                 1
             ] or name != "prime":
-                return _transposed(typed)
+                return transposed(typed)
             case "inverse", (inner,):
                 return self._typed(Pow(inner, Neg(ONE)))
             case (("trace" | "det"), (inner,)):
@@ -404,14 +300,14 @@ class Shapes:
                 columns = [i for i, (_, shape) in enumerate(factors) if shape and shape[1] == ONE]
                 arrays = [i for i, (_, shape) in enumerate(factors) if shape]
                 if len(columns) == 2 and columns == arrays:
-                    factors[columns[0]] = _transposed(factors[columns[0]])
+                    factors[columns[0]] = transposed(factors[columns[0]])
                 elif name == "inner" and arrays:
                     return self._typed(call("trace", Mul((call("transpose", args[0]), args[1]))))
                 return self._product(factors)
             case "entry", (inner, *indices) if len(indices) <= 2:
                 return self._entry(self._typed(inner), [*indices, ONE][:2]), None
             case "matrix", rows:
-                return self._blocks([[*parts(row, "tuple")] for row in rows])
+                return self._blocks([[*map(self._typed, parts(row, "tuple"))] for row in rows])
             case "gaussian", (x, mean, variance):
                 return call(name, *self._gaussian(x, mean, variance)), None
             case "paired", (probe, inner) if shape := self._typed(inner)[1]:
@@ -487,44 +383,7 @@ class Shapes:
         taken = free_names(function(*values))
         indices = [ONE if n == ONE else fresh(k, taken) for k, n in zip("ab", shape, strict=True)]
         cell = function(*(call("entry", value, *indices) for value in values))
-        return _filled(cell, indices, shape), shape
-
-    def _diagonal(self, array: Typed) -> Typed:
-        value, shape = array
-        if shape is None:
-            raise Undecidable("diag needs a vector or a matrix; declare its shape")
-        k, size = fresh("a", free_names(value)), shape[0]
-        if shape[1] == ONE:
-            return _filled(call("entry", value, k, ONE), [k, k], (size, size)), (size, size)
-        return _filled(call("entry", self._square(array), k, k), [k, ONE], (size, ONE)), (size, ONE)
-
-    def _blocks(self, table: list[list[Node]]) -> Typed:
-        """A 0 among blocks takes the size of its place."""
-        typed = [[*map(self._typed, row)] for row in table]
-        sized = [
-            (i, j, shape or (ONE, ONE))
-            for i, row in enumerate(typed)
-            for j, (v, shape) in enumerate(row)
-            if v != ZERO
-        ]
-        sizes: tuple[dict[int, Node], dict[int, Node]] = {}, {}
-        for *place, shape in sized:
-            for known, k, size in zip(sizes, place, shape, strict=True):
-                self._unify(known.setdefault(k, size), size)
-        heights, widths = (
-            [self.size(known.get(k, ONE)) for k in range(count)]
-            for known, count in zip(sizes, (len(table), len(table[0])), strict=True)
-        )
-
-        def cell(value: Node, *shape: Node) -> Node:
-            is_a_block = value == ZERO and shape != (ONE, ONE)
-            return call("scaled", ZERO, call("ones", *shape)) if is_a_block else value
-
-        rows = (
-            call("tuple", *(cell(value, m, n) for n, (value, _) in zip(widths, row, strict=True)))
-            for m, row in zip(heights, typed, strict=True)
-        )
-        return self._array(call("matrix", *rows), _added(heights), _added(widths))
+        return filled(cell, indices, shape), shape
 
     def _derivative(self, body: Node, variable: Node) -> Typed:
         (value, shape), (x, own) = self._typed(body), self._typed(variable)
@@ -532,7 +391,9 @@ class Shapes:
             return Derivative(value, x), shape
         if not shape:
             gradient = call("operator", Derivative(value, x), *own)
-            if variable in self.otherwise and own[1] != ONE:
+            if self.layouts.get(variable) == "in numerator layout":
+                return transposed((gradient, own))
+            if self.layouts.get(variable) == "symmetric variable" and own[1] != ONE:
                 return call(
                     "scaled", number(Fraction(1, 2)), Add((gradient, call("transpose", gradient)))
                 ), own
@@ -540,10 +401,10 @@ class Shapes:
             return gradient, own
         if (shape[1], own[1]) != (ONE, ONE):
             raise Undecidable("a derivative with more than two indices has no fixed layout")
-        if not isinstance(body, Derivative):
+        if not isinstance(body, Derivative) and variable not in self.layouts:
             self.varied[variable] = "in denominator layout"
         found = call("jacobian", value, x), (shape[0], own[0])
-        return _transposed(found) if variable in self.otherwise else found
+        return transposed(found) if self.layouts.get(variable) == "in denominator layout" else found
 
     def _is_array(self, node: Node) -> bool:
         return family(node) in self.shapes or letter_of(family(node)) in ("I", "1")
@@ -559,46 +420,3 @@ class Shapes:
         if order == INFINITY:
             return Bind("max", i, (ONE, shape[0]), size)
         return Pow(Bind("sum", i, (ONE, shape[0]), Pow(size, order)), Div(ONE, order))
-
-
-def as_means(moment: Call, turned: Callable[[Node], Node] = lambda node: node) -> Node:
-    """A variance or covariance, as E[XY] - E[X] E[Y]."""
-    count = len(moment.args) if moment.name == "Cov" else 1
-    measure = moment.args[MOMENTS[moment.name] :] or tuple(filter(_is_measure, moment.args[:count]))
-    *values, last = (arg for arg in moment.args if arg not in measure)
-    second, *given = last.args if isinstance(last, Call) and last.name == "given" else (last,)
-    first = (*values, second)[0]
-    product, left, right = (
-        call("E", call("given", each, *given) if given else each, *measure)
-        for each in (Mul((first, turned(second))), first, second)
-    )
-    return subtract(product, Mul((left, turned(right))))
-
-
-def _is_measure(node: Node) -> bool:
-    return isinstance(node, Call) and node.name == "measure"
-
-
-def _filled(cell: Node, indices: Sequence[Node], shape: Shape) -> Node:
-    """The array with this entry at these indices, as a sum of unit vectors or of their products."""
-    column, row = (call("unit", *pair) for pair in zip(indices, shape, strict=True))
-    factors = [column] * (shape[0] != ONE) + [call("transpose", row)] * (shape[1] != ONE)
-    body: Node = call("scaled", cell, call("matmul", *factors) if factors[1:] else factors[0])
-    for index, size in dict(zip(indices, shape, strict=True)).items():
-        if size != ONE:
-            body = call("operator", Bind("sum", index, (ONE, size), body), *shape)
-    return body
-
-
-def _added(sizes: Sequence[Node]) -> Node:
-    values = [size.value for size in sizes if isinstance(size, Number)]
-    return number(sum(values)) if len(values) == len(sizes) else add(sizes)
-
-
-def _transposed(typed: Typed) -> Typed:
-    value, shape = typed
-    return (call("transpose", value), (shape[1], shape[0])) if shape else typed
-
-
-def _is_unknown(size: Node) -> bool:
-    return isinstance(size, Symbol) and size.name.startswith(("#d", UNWRITTEN))

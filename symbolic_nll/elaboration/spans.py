@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic_nll.syntax.grammar.symbols import DOTS
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     ZERO,
     Add,
@@ -21,6 +22,7 @@ from symbolic_nll.syntax.tree import (
     parts,
     rebuild,
 )
+from symbolic_nll.terms.work import Undecidable
 
 MAX_PIECES = 6
 
@@ -47,10 +49,12 @@ def ends_of(node: Node) -> tuple[Node, ...]:
 class Spans:
     def __init__(self, nodes: Sequence[Node]) -> None:
         self.cuts: dict[tuple[str, Node], int] = {}  # after which each member stands by itself
+        self.members: dict[str, set[Node]] = {}
         runs = (run for node in nodes if isinstance(node, Apply) for run in _listed(node).args)
         for node in (*nodes, *runs):
             if isinstance(node, Symbol) and len(node.sub) == 1:
                 base, offset = _place(ends_of(node)[-1] if ends_of(node) else node.sub[0])
+                self.members.setdefault(node.name, set()).add(node)
                 cut = 0 if base == ZERO else offset - (not ends_of(node))
                 self.cuts[node.name, base] = min(cut, self.cuts.get((node.name, base), cut))
 
@@ -60,6 +64,8 @@ class Spans:
         (start, first), (base, last) = map(_place, ends)
         cut = first - 1 if start == base else self.cuts[node.name, base]
         if not 0 <= last - cut <= MAX_PIECES:
+            if self.members[node.name] != {node}:
+                raise Undecidable(f"{plain(node)} is too long a run to be cut into its parts")
             return [node]
         indices = [add((base, number(offset))) for offset in range(cut + 1, last + 1)]
         run = [call("span", ends[0], add((base, number(cut))))] * (start != base)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from symbolic_nll.elaboration.spelling import scripts_of
 from symbolic_nll.syntax.tree import Node, Relation, Symbol, call, is_plain
 
-OTHER_CUSTOMS = ("in denominator layout", "symmetric variable", "scale")  # of some texts
+LAYOUTS = ("in denominator layout", "in numerator layout", "symmetric variable")
+OTHER_CUSTOMS = (*LAYOUTS, "scale")  # of some texts
 
 
 class Supposition(NamedTuple):

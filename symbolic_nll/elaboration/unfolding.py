@@ -9,7 +9,7 @@ from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.census import ON_ARRAYS
 from symbolic_nll.elaboration.definitions import Definition, Definitions
 from symbolic_nll.elaboration.densities import drawn_by, is_covered
-from symbolic_nll.elaboration.shapes import as_means
+from symbolic_nll.elaboration.randomness import as_means
 from symbolic_nll.elaboration.spelling import (
     CONSTANTS,
     family,

@@ -105,6 +105,7 @@ class _Case:
             mean.domain and not is_conditional(mean) for mean in means
         ):
             raise _NoSuchCase
+        self.is_conditioned = any(map(is_conditional, terms))  # so no value may have chance 0
         self.events = {
             _variable(fact.body.children[0])
             for fact in general.stating("among")
@@ -301,7 +302,8 @@ class _Case:
         sort = Sort(slots=len(slots), function=bool(parameters))
         name = Variable(spelling, sort if slots else Sort(), TWO_VALUED + repr(node))
         every = tuple(own(f"k_{i}", mark="all") for i in range(len(slots)))
-        general, op = Member(name, every) if slots else name, "<=" if law == _CHANCE else "<"
+        general = Member(name, every) if slots else name
+        op = "<=" if law == _CHANCE and not self.is_conditioned else "<"
         for bound in (Relation(op, ZERO, general), Relation(op, general, ONE)):
             self.added[Fact(bound, every)] = None
         return Member(name, slots) if slots else name

@@ -128,7 +128,7 @@ def setting_of(part: Part) -> Setting:
     lines = [item for item in part.items if isinstance(item, Line)]
     trees = [link.claim for line in lines for link in line.links if link.claim]
     ends = (end for node in walk(*trees) if isinstance(node, Bind) for end in node.domain)
-    guesser = Guesser({}, counts := {name for end in ends for name in free_names(end)})
+    guesser = Guesser({}, counts := {name for end in ends for name in free_names(end)}, {})
     with Allowance():
         for tree in trees:
             guesser.survey([tree])

@@ -26,7 +26,7 @@ PROPERTIES = (
     "|convex|concave|event|disjoint|mutually exclusive|discrete|regular parameter|scale(?!r)"
     "|rate|digamma(?: function)?|(?:logistic )?sigmoid(?: function)?|standard normal (?:CDF|cdf)"
     "|(?:twice )?differentiable|smooth|(?:jointly )?continuous|probability simplex"
-    "|non-?singular|full (?:column|row) rank|diagonal|in denominator layout"
+    "|non-?singular|full (?:column|row) rank|diagonal|in (?:denomin|numer)ator layout"
 )
 _SYNONYMS = {
     "matrices": "matrix", "nonsingular": "invertible", "mutually exclusive": "disjoint",

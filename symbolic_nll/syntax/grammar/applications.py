@@ -73,11 +73,8 @@ def _opens_an_event(c: Cursor) -> bool:
         depth += (kind in BRACKETS) - (kind in BRACKETS.values())
         if not depth:
             break
-        is_complement = (
-            kind == "^"
-            and c.kind(position - start + 1) == "name"
-            and c.tokens[position + 1].text == "c"
-        )
+        script = [token.text for token in c.tokens[position + 1 : position + 4]]
+        is_complement = kind == "^" and (script[:1] == ["c"] or script == ["{", "c", "}"])
         if kind in (*EVENTS, "neg") or is_complement:
             return True
     return c.kind() == "\\{"
