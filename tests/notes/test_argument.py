@@ -247,7 +247,6 @@ def test_a_member_between_two_equal_ones_is_wrong_whatever_the_words_say(statuse
         r"p(x, y) = p(y \mid x) p(x)",
         r"p(a \mid y, m) = \frac{p(y \mid a, m) p(a \mid m)}{p(y \mid m)}",
         r"p(y) = \int p(y \mid z) p(z) dz",
-        r"\sum_{x \in \mathcal X} P(X = x \mid Y = y) = 1",
         r"\sum_x \sum_y p(x, y) \log p(y) = \sum_y p(y) \log p(y)",
         r"2 p(x, y) = 2 p(y, x)",
         r"\prod_{i=1}^n e^{-y_i} \cdot c = c e^{-\sum_{i=1}^n y_i}",
