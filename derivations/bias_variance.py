@@ -40,8 +40,7 @@ d.equals(
 d.equals(rf"{E}[(Y - m(X))^2] + {E}[(m(X) - g(X))^2]", "take $h = m - g$ above")
 d.say("No rule has a smaller mean squared error than the conditional mean.", role="result")
 d.claim(
-    rf"{E}[(Y - g(X))^2] - {E}[(Y - m(X))^2] = {E}[(m(X) - g(X))^2] \ge 0",
-    role="result",
+    rf"{E}[(Y - g(X))^2] \ge {E}[(Y - m(X))^2]", "the last term is never negative", role="result"
 )
 d.section("What the feature explains")
 d.say("The error that remains is the mean of the conditional variance:")

@@ -66,18 +66,13 @@ d = Derivation(
 d.say("Counts $x_i$ from $n$ equal intervals follow a Poisson law. Their total is")
 d.define(rf"s = {SUM} x_i")
 d.start(rf"\mathrm{{Gamma}}(\lambda \mid a, b) {PRODUCT} \mathrm{{Poisson}}(x_i \mid \lambda)")
-d.equals(
-    rf"""\frac{{b^a}}{{\Gamma(a)}} \lambda^{{a - 1}} e^{{-b\lambda}}
-    {PRODUCT} \frac{{\lambda^{{x_i}} e^{{-\lambda}}}}{{x_i!}}""",
-    "put in both laws",
+d.then(
+    "propto",
+    rf"\lambda^{{a - 1}} e^{{-b\lambda}} {PRODUCT} \lambda^{{x_i}} e^{{-\lambda}}",
+    r"drop the factors without $\lambda$",
 )
-d.equals(
-    rf"\frac{{b^a}}{{\Gamma(a) {PRODUCT} x_i!}} \lambda^{{a + s - 1}} e^{{-(b + n)\lambda}}",
-    "add the exponents",
-)
-d.say(r"The fraction is free of $\lambda$, and the rest is a Gamma density again:")
-d.start(r"\lambda^{a + s - 1} e^{-(b + n)\lambda}")
-d.then("propto", r"\mathrm{Gamma}(\lambda \mid a + s, b + n)", "up to its normaliser")
+d.equals(r"\lambda^{a + s - 1} e^{-(b + n)\lambda}", "add the exponents")
+d.then("propto", r"\mathrm{Gamma}(\lambda \mid a + s, b + n)", "a Gamma density again")
 d.say("Here the prior acts like $a$ earlier events in $b$ earlier intervals:")
 d.claim(
     r"""\int_0^\infty \lambda \, \mathrm{Gamma}(\lambda \mid a + s, b + n) \,d\lambda

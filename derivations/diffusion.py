@@ -15,48 +15,53 @@ STEP = rf"{N}(x_t \mid \sqrt{{\alpha_t}} x_{{t-1}}, \beta_t)"
 JUMP = rf"{N}(x_{{t-1}} \mid \sqrt{{{BEFORE}}} x_0, 1 - {BEFORE})"
 
 d = Derivation(
-    "Adding noise",
+    "The forward process",
     assume=[
-        "0 < a < 1",
-        "0 < b < 1",
-        "a is constant",
-        "b is constant",
-        "x is constant",
+        *SCHEDULE,
+        "x_0 is constant",
+        r"\beta_t is constant",
+        rf"{BEFORE} is constant",
         rf"\epsilon \sim {N}(0, 1)",
         rf"\eta \sim {N}(0, 1)",
         r"\epsilon \perp \eta",
     ],
 )
-d.say("""A diffusion model wears a datum down to noise in small steps, and learns to undo them. Each
-    coordinate is treated alike and apart from the others, so we follow just one. A step keeps a
-    share of the signal's power and replaces the rest with fresh noise. Take two in a row:""")
-d.define(r"y = \sqrt{a} x + \sqrt{1 - a} \epsilon")
-d.define(r"z = \sqrt{b} y + \sqrt{1 - b} \eta")
-d.claim(r"z = \sqrt{ab} x + \sqrt{b (1 - a)} \epsilon + \sqrt{1 - b} \eta", "put in $y$")
-d.claim(r"\mathbb E[z] = \sqrt{ab} x", "both noises have mean zero")
-d.start(r"\operatorname{Var}(z)")
-d.equals("b (1 - a) + (1 - b)", "independent variances add")
-d.equals("1 - ab", "$b$ cancels")
-d.say("Two steps act like one, and the shares that they keep multiply.", role="result")
+d.say(r"""A diffusion model wears a datum $x_0$ down to noise in small steps, and learns to undo
+    them. Each coordinate is treated alike and apart from the others, so we follow just one.
+    Step $t$ adds noise of variance $\beta_t$. The share of the signal's power that it keeps, and
+    the share that is left after it, are""")
+d.define(ALPHA)
+d.define(PRODUCT)
+d.say(r"""with $\bar\alpha_1 = \alpha_1$. Suppose that $t - 1$ steps can be taken in one jump, as
+    the first surely can. Then take one more:""")
+d.define(rf"x_{{t-1}} = \sqrt{{{BEFORE}}} x_0 + \sqrt{{1 - {BEFORE}}} \eta")
+d.define(r"x_t = \sqrt{\alpha_t} x_{t-1} + \sqrt{\beta_t} \epsilon")
+d.start("x_t")
+d.equals(
+    rf"\sqrt{{{NOW}}} x_0 + \sqrt{{\alpha_t (1 - {BEFORE})}} \eta + \sqrt{{\beta_t}} \epsilon",
+    "put in $x_{t-1}$",
+)
+d.claim(rf"\mathbb E[x_t] = \sqrt{{{NOW}}} x_0", "both noises have mean zero")
+d.start(r"\operatorname{Var}(x_t)")
+d.equals(rf"\alpha_t (1 - {BEFORE}) + \beta_t", "independent variances add")
+d.equals(rf"1 - {NOW}", r"$\alpha_t + \beta_t = 1$")
+d.say("By induction, any number of steps can be taken in one jump.", role="result")
 d.claim(
-    rf"z \sim {N}(\sqrt{{ab}} x, 1 - ab)",
+    rf"x_t \sim {N}(\sqrt{{{NOW}}} x_0, 1 - {NOW})",
     "a sum of independent Gaussians is Gaussian",
     role="result",
 )
 
-d = Derivation("The forward process", assume=SCHEDULE)
-d.say(r"""Start from the datum $x_0$, and let step $t$ add noise of variance $\beta_t$. The share
-    that this step keeps, and the share that is left after it, are""")
-d.define(ALPHA)
-d.define(PRODUCT)
-d.say(r"""with $\bar\alpha_1 = \alpha_1$. If the first $t - 1$ steps can be taken in one jump, then
-    so can the first $t$:""")
+d = Derivation("The same in densities", assume=SCHEDULE)
+d.define(ALPHA, show=False)
+d.define(PRODUCT, show=False)
+d.say("The density of $x_t$ is that of one step, averaged over the state before it:")
 d.start(rf"\int {STEP} \, {JUMP} \,dx_{{t-1}}")
 d.equals(
     rf"{N}(x_t \mid \sqrt{{\alpha_t}} \sqrt{{{BEFORE}}} x_0, \alpha_t (1 - {BEFORE}) + \beta_t)",
-    "the mean and variance of two steps",
+    "average over the earlier state",
 )
-d.equals(rf"{N}(x_t \mid \sqrt{{{NOW}}} x_0, 1 - {NOW})", r"$\alpha_t + \beta_t = 1$")
+d.equals(rf"{N}(x_t \mid \sqrt{{{NOW}}} x_0, 1 - {NOW})", "the single jump again")
 d.say("Each step lowers the ratio of the signal's power to the noise's:")
 SNR_NOW, SNR_BEFORE = rf"\frac{{{NOW}}}{{1 - {NOW}}}", rf"\frac{{{BEFORE}}}{{1 - {BEFORE}}}"
 d.start(f"{SNR_BEFORE} - {SNR_NOW}")
@@ -140,10 +145,13 @@ d.start(rf"\frac{{\partial}}{{\partial x_t}} \log {N}(x_t \mid \sqrt{{{NOW}}} x_
 d.equals(rf"-\frac{{x_t - \sqrt{{{NOW}}} x_0}}{{1 - {NOW}}}", "differentiate the exponent")
 d.equals(rf"-\frac{{\epsilon}}{{\sqrt{{1 - {NOW}}}}}", r"the definition of $\epsilon$")
 
-d.section("The training loss")
+d = Derivation("The training loss", assume=[*SCHEDULE, r"\tilde\beta_t > 0", r"\sigma_t > 0"])
+d.define(ALPHA, show=False)
+d.define(PRODUCT, show=False)
+d.say("We have found that the true step back has the mean")
+d.define(rf"\tilde\mu_t = \frac{{1}}{{\sqrt{{\alpha_t}}}} \left(x_t - {SCALE} \epsilon\right)")
 d.say(r"""A network looks at $x_t$ and $t$, and makes a guess $\hat\epsilon$ at the noise. The model
     steps back with a fixed variance $\sigma_t^2$, about the mean that this guess implies:""")
-d.assume(r"\sigma_t > 0", show=True)
 d.define(rf"\hat\mu_t = \frac{{1}}{{\sqrt{{\alpha_t}}}} \left(x_t - {SCALE} \hat\epsilon\right)")
 d.say("""The evidence lower bound charges each step its divergence from the posterior. One part of
     that charge compares the variances, and does not depend on the network:""")

@@ -142,24 +142,16 @@ d.start(rf"{SLOPE} {E}[T(x)]")
 d.equals(rf"\int T(x) {SLOPE} {P} \,dx", r"$T$ does not depend on $\theta$")
 d.equals(rf"{E}[T(x) s(x)]", "multiply and divide by the density")
 d.equals(rf"{E}[(T(x) - \theta) s(x)]", "the score has mean zero")
-d.say(r"""If $T$ is unbiased, its mean is $\theta$ and so has the slope 1. Suppose too that the data
-    hold some information:""")
-d.assume(rf"{SLOPE} {E}[T(x)] = 1", r"I(\theta) > 0", show=True)
-d.say("Take from the error the part that follows the score, and see what is left:")
 ERROR = rf"{E}[(T(x) - \theta)^2]"
-REST = rf"{E}\left[\left(T(x) - \theta - \frac{{s(x)}}{{I(\theta)}}\right)^2\right]"
-d.start(REST)
-d.equals(
-    rf"""{ERROR} - \frac{{2 {E}[(T(x) - \theta) s(x)]}}{{I(\theta)}}
-    + \frac{{{E}[s(x)^2]}}{{I(\theta)^2}}""",
-    "expand the square",
-)
-d.equals(rf"{ERROR} - \frac{{1}}{{I(\theta)}}", r"the last two means are 1 and $I(\theta)$")
+d.start(rf"\left({SLOPE} {E}[T(x)]\right)^2")
+d.equals(rf"\left({E}[(T(x) - \theta) s(x)]\right)^2", "square both sides")
+d.then("<=", rf"{ERROR} \, {E}[s(x)^2]", "Cauchy-Schwarz")
+d.equals(rf"{ERROR} \, I(\theta)", "the definition of the information")
+d.say(r"""If $T$ is unbiased, its mean is $\theta$ and so has the slope 1, and its mean squared
+    error is its variance. Suppose too that the data hold some information:""")
+d.assume(rf"{SLOPE} {E}[T(x)] = 1", r"I(\theta) > 0", show=True)
 d.say("No unbiased estimator has a variance below the inverse information.", role="result")
-d.claim(
-    rf"{ERROR} = \frac{{1}}{{I(\theta)}} + {REST} \ge \frac{{1}}{{I(\theta)}}",
-    role="result",
-)
+d.claim(rf"{ERROR} \ge \frac{{1}}{{I(\theta)}}", "divide by the information", role="result")
 
 d = Derivation(
     "The frequency attains the bound",

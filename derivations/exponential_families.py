@@ -8,7 +8,6 @@ from symbolic_nll import Derivation
 SUM, PRODUCT = r"\sum_{i=1}^n", r"\prod_{i=1}^n"
 WEIGHT = r"h(x) \exp(\eta T(x))"
 P = r"p(x \mid \eta)"
-SLOPE = r"\frac{dA}{d\eta}"
 
 d = Derivation(
     "The family and its normaliser",
@@ -25,26 +24,24 @@ d.equals(rf"\exp(-A(\eta)) \int {WEIGHT} \,dx", "take out the factor without $x$
 d.equals("1", "the definition of $A$")
 
 d.section("The normaliser knows the moments")
-d.start(SLOPE)
+d.start(r"A'(\eta)")
 d.equals(
     rf"\frac{{\frac{{d}}{{d\eta}} \int {WEIGHT} \,dx}}{{\int {WEIGHT} \,dx}}", "the chain rule"
 )
 d.equals(rf"\exp(-A(\eta)) \int T(x) {WEIGHT} \,dx", "differentiate under the integral")
 d.equals(rf"\int T(x) {P} \,dx", "this is the mean of $T$")
-d.start(r"\frac{d^2 A}{d\eta^2}")
+d.start(r"A''(\eta)")
 d.equals(rf"\int T(x) \frac{{\partial}}{{\partial\eta}} {P} \,dx", "differentiate the mean")
-d.equals(
-    rf"\int T(x) \left(T(x) - {SLOPE}\right) {P} \,dx", "the derivative of the exponent comes down"
-)
-d.equals(rf"\int \left(T(x) - {SLOPE}\right)^2 {P} \,dx", "the bracket has mean zero")
+d.equals(rf"\int T(x) (T(x) - A'(\eta)) {P} \,dx", "the derivative of the exponent comes down")
+d.equals(rf"\int (T(x) - A'(\eta))^2 {P} \,dx", "the bracket has mean zero")
 d.say("The second derivative is the variance of $T$, and so $A$ is convex.", role="result")
-d.claim(r"\frac{d^2 A}{d\eta^2} \ge 0", "the mean of a square", role="result")
+d.claim(r"A''(\eta) \ge 0", "the mean of a square", role="result")
 
 d.section("The divergence within a family")
 d.say(r"Score data from $\eta$ with another member $\xi$. The KL divergence is")
 d.start(rf"\int {P} \log\frac{{{P}}}{{p(x \mid \xi)}} \,dx")
 d.equals(rf"\int {P} [(\eta - \xi) T(x) - A(\eta) + A(\xi)] \,dx", "$h$ cancels")
-d.equals(rf"A(\xi) - A(\eta) - (\xi - \eta) {SLOPE}", "the mean of $T$ is the slope of $A$")
+d.equals(r"A(\xi) - A(\eta) - (\xi - \eta) A'(\eta)", "the mean of $T$ is the slope of $A$")
 d.say(r"This is how far $A$ lies, at $\xi$, above its tangent at $\eta$.")
 
 d = Derivation(

@@ -100,9 +100,9 @@ d.equals(
     rf"\sigma^2 ({GRAM} X^\top + C) ({GRAM} X^\top + C)^\top", "the covariance of a linear image"
 )
 d.equals(rf"\sigma^2 {GRAM} + \sigma^2 C C^\top", "both cross terms hold $CX$")
-d.say(
-    r"The excess $\sigma^2 C C^\top$ is positive semidefinite. This is the Gauss-Markov theorem.",
-    role="result",
+d.say("The excess over least squares is never negative: the Gauss-Markov theorem.", role="result")
+d.claim(
+    rf"{COV}(\tilde\beta) - \sigma^2 {GRAM} \succeq 0", r"it is $\sigma^2 C C^\top$", role="result"
 )
 
 d = Derivation("Ridge regression", assume=[*SHAPES, r"\lambda > 0"])
@@ -141,17 +141,9 @@ d.equals(
 d.say("Least squares is there to compare with only if")
 d.assume("X has full column rank", show=True)
 d.say("The two covariances then differ by")
+GAP = rf"\sigma^2 {RIDGE} (2 \lambda I + \lambda^2 {GRAM}) {RIDGE}"
 d.claim(
-    rf"""\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda)
-    = \sigma^2 {RIDGE} (2 \lambda I + \lambda^2 {GRAM}) {RIDGE}""",
-    "take the inverse out on both sides",
+    rf"\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda) = {GAP}", "take the inverse out on both sides"
 )
-d.say("Look along any direction $v$, and shorten the notation with")
-d.assume(r"v \in \mathbb R^d")
-d.define(rf"u = {RIDGE} v")
-d.say("In no direction does ridge vary more than least squares.", role="result")
-d.claim(
-    rf"""v^\top (\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda)) v
-    = \sigma^2 (2 \lambda \|u\|^2 + \lambda^2 \|X {GRAM} u\|^2) \ge 0""",
-    role="result",
-)
+d.say("In every direction, ridge varies less than least squares.", role="result")
+d.claim(rf"{GAP} \succ 0", "the middle factor is positive definite", role="result")
