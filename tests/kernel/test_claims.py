@@ -52,10 +52,10 @@ def test_the_verdict_fits_the_label(row):
 @pytest.mark.parametrize(
     ("labels", "statuses", "floor"),
     [
-        ("T", {"proved"}, 668),
+        ("T", {"proved"}, 670),
         ("t", {"proved", "conditional"}, 27),
         ("f", {"refuted"}, 33),
-        ("tf?", {"proved", "conditional", "refuted", "tested", "undecided"}, 286),
+        ("tf?", {"proved", "conditional", "refuted", "tested", "undecided"}, 288),
     ],
 )
 def test_no_fewer_claims_are_settled(labels, statuses, floor):
@@ -69,8 +69,8 @@ def test_the_prover_alone_proves_nothing_false(row):
 
 def test_the_prover_alone_proves_no_fewer_true_claims():
     proofs = [conditions_of_proof(row.claim, row.assumptions) for row in labelled("Tt")]
-    assert proofs.count([]) >= 679
-    assert len(proofs) - proofs.count(None) >= 713
+    assert proofs.count([]) >= 681
+    assert len(proofs) - proofs.count(None) >= 715
 
 
 @pytest.mark.parametrize("row", ROWS, ids=str)
@@ -83,7 +83,7 @@ def test_a_document_gives_no_wrong_verdict(row):
 
 
 @pytest.mark.parametrize(
-    ("labels", "status", "floor"), [("Tt", "proved", 647), ("Ff", "refuted", 76)]
+    ("labels", "status", "floor"), [("Tt", "proved", 648), ("Ff", "refuted", 76)]
 )
 def test_a_document_settles_no_fewer_claims(labels, status, floor):
     found = ({verdict.status for verdict in verdicts_in_document(row)} for row in labelled(labels))
