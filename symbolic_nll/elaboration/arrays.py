@@ -194,4 +194,7 @@ def _as_property(fact: Node) -> Node:
                 return Relation("is", a, Symbol("orthogonal"))
             if first == a == value:
                 return Relation("is", a, Symbol("idempotent"))
+        case Relation("=", Call("matmul", (Call("array", (_, m, n)) as a, last)), Call("identity")):
+            if last == call("transpose", a) and m == n:
+                return Relation("is", a, Symbol("orthogonal"))
     return fact

@@ -163,6 +163,8 @@ class Facts:
             if old.direction != new.direction:
                 gap = (old.value - new.value) * new.direction
                 self.learn(gap, POSITIVE if old.strict or new.strict else NONNEGATIVE)
+        if atom.kind == "abs" and new.direction < 0:
+            self._meet(atom, 2)  # which bounds what is inside it
 
     def has(self, poly: Poly, mask: int) -> bool:
         return not self.signs(poly, enough=mask) & ~mask

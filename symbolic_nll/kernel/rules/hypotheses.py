@@ -12,7 +12,7 @@ from symbolic_nll.kernel.algebra.written import written
 from symbolic_nll.kernel.rules import matrices
 from symbolic_nll.kernel.rules.instances import applies, instances
 from symbolic_nll.terms.sequent import MATRIX_PROPERTIES, Fact
-from symbolic_nll.terms.term import Bind, Call, Member, Relation, Term, Variable, walk
+from symbolic_nll.terms.term import INTEGER, Bind, Call, Member, Relation, Term, Variable, walk
 from symbolic_nll.terms.work import Allowance, TooLarge, Undecidable, Undefined, spend
 
 _NOTED = {"whole", "among", *MATRIX_PROPERTIES}
@@ -55,13 +55,17 @@ def take_in(nf: Normaliser) -> None:
 def _assume_ground(nf: Normaliser, *, equations: bool = False) -> None:
     for mode, group in ((Mode.ASSUME, nf.sequent.ground), (Mode.IGNORE, nf.case)):
         with nf.under(mode, {}):
-            for fact in group:
+            for fact in sorted(group, key=_is_of_reals):  # the sign of a sum needs its count
                 if _is_equation(fact) == equations:
                     spend(fact.size)
                     is_heavy = group is nf.case or any(isinstance(t, Bind) for t in walk(fact))
                     work = (WORK_FOR_A_HYPOTHESIS + 30 * fact.size) * (10 if is_heavy else 1)
                     with suppress(TooLarge), Allowance(work):
                         _assume(nf, fact)
+
+
+def _is_of_reals(fact: Term) -> bool:
+    return any(name.sort is not INTEGER for name in fact.free)
 
 
 def _is_of_arrays(fact: Term) -> bool:
@@ -148,11 +152,17 @@ def instantiate(nf: Normaliser, atom: Atom) -> None:
     try:
         for fact in instances(nf, atom) if depth < MAX_NESTED_INSTANCES else ():
             match fact.body:
+                case Relation("=") if _is_of_means(fact.body) and nf.memo.get("solving"):
+                    pass  # to ask for the sign of a mean brings in another member
                 case Relation() | Call("among") if applies(nf, fact):
                     with nf.under(Mode.IGNORE, {}), suppress(Undefined):
                         _assume(nf, fact.body)
     finally:
         nf.memo["instances"] = depth
+
+
+def _is_of_means(fact: Term) -> bool:
+    return any(isinstance(term, Bind) and term.kind == "E" for term in walk(fact))
 
 
 def of_entry(nf: Normaliser, atom: Atom) -> None:

@@ -1,6 +1,6 @@
 """Closed forms of sums, found from the ratio of one term to the one before."""
 
-from math import comb
+from math import comb, factorial
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -103,6 +103,13 @@ def _by_ratio(nf: Normaliser, m: Monomial, k: Atom, low: Poly, high: Poly | None
     # In j = k - start the ratio is z/(j + 1) or z (j + a)/(j + 1).
     start, a = 1 - c, shifts[1] + (1 - c) if 1 in shifts else None
     term = monomial(m)
+    if a is None and start < 0 < skipped <= MAX_DEGREE and not degree and high is None:
+        # As for z**k/(k! (k + 1)), whose formula has no value at the start.
+        powers = [z**j * fmpq(1, factorial(j)) for j in range(skipped + 1)]
+        tail = elementary.exp(nf, z) - total(powers[:-1])
+        return (
+            nf.divide(nf.put(h, name, low) * tail, powers[-1]) if nf.facts.has(z, NONZERO) else None
+        )
     if a is not None and not a:
         if degree or high is not None or skipped < 1 or not _inside_unit(nf, z):
             return None
