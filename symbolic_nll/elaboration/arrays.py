@@ -6,7 +6,7 @@ from symbolic_nll.elaboration.census import ARRAY_WORDS, Census
 from symbolic_nll.elaboration.randomness import is_general
 from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
 from symbolic_nll.elaboration.shapes import Shapes
-from symbolic_nll.elaboration.sizes import Shape, unknown_shape
+from symbolic_nll.elaboration.sizes import SIZES, Shape, is_unknown, unknown_shape
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import LAYOUTS, Margin, saying
@@ -28,6 +28,7 @@ from symbolic_nll.syntax.tree import (
     is_plain,
     walk,
 )
+from symbolic_nll.terms.sequent import MATRIX_PROPERTIES
 
 _OF_ANY_SHAPE = {*map(Symbol, ("random", "discrete", "variable", "regular parameter"))}
 
@@ -85,6 +86,7 @@ def made_explicit(
                 saying(variable, "matrix" if variable in symmetric else "vector"),
                 saying(variable, word),
             )
+    _note_customs(written, facts, census, found, margin)
     if "matrix" not in census.calls and all(letter_of(name) == "1" for name in found.shapes):
         margin.unknown("the size of I or of 1 may be meant by one of the names")
     for vector in guesser.vectors:
@@ -106,6 +108,33 @@ def made_explicit(
         fact._replace(body=_as_property(body)) for fact, body in zip(facts, bodies, strict=True)
     ]
     return goal, [*typed, *map(Statement, found.forced)], found
+
+
+def _note_customs(
+    goal: Node, facts: Sequence[Statement], census: Census, found: Shapes, margin: Margin
+) -> None:
+    """Σ is a covariance, and a stray d is the size of what has none declared."""
+    names = [name for name in dict.fromkeys(operands(goal)) if isinstance(name, Symbol)]
+    told = {*declared(facts, *MATRIX_PROPERTIES, "variance")}
+    told.update(f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+    unsized: dict[Node, tuple[Symbol, Shape]] = {}
+    for name in (*names, *(each for each in census.nodes if is_plain(each))):
+        if shape := found.shapes.get(family(name)):
+            rows, columns = map(found.size, shape)
+            if letter_of(name.name) == "Sigma" and rows == columns and name not in told:
+                margin.custom(saying(name, "positive definite"))
+            if is_unknown(rows) and columns in (ONE, rows):
+                unsized.setdefault(rows, (name, (rows, columns)))
+    for size in (n for n in names if is_plain(n) and n.name in SIZES - found.shapes.keys()):
+        options = [
+            Relation("in", name, call("reals", *(size for side in shape if side != ONE)))
+            for name, shape in unsized.values()
+        ]
+        if options and size.name not in census.moved:
+            margin.custom(*options)
+    for name in (n for n in census.scripted if Symbol(n.name) in names):
+        if name.name not in found.shapes and name.name in census.indexed:
+            margin.unknown(f"{plain(name)} may be a part of an array with the same letter")
 
 
 def _is_compared(name: Symbol | Apply, scalars: set[str]) -> bool:

@@ -25,6 +25,7 @@ from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     MIRRORED,
     OPTIMA,
+    ZERO,
     Apply,
     Bind,
     Derivative,
@@ -143,6 +144,9 @@ class Dependence:
         for body, _ in self.ties if kin else ():
             if sum(_base(name) == _base(variable) for name in {*operands(body)}) > 1:
                 raise Undecidable(f"{plain(body)} ties {plain(kin[0])} to {plain(variable)}")
+        for index in filter(is_plain, scripts_of(variable)):
+            if any(scripts_of(name) == (ZERO,) for name in kin):  # x_t is not meant to be x_0
+                self.margin.custom(Relation(">", index, ZERO))
         places = (frozenset().union(*map(free_names, scripts_of(n))) for n in (node.body, variable))
         if node.body in kin and len({*places}) == 1:
             self._hold(head_of(kin[0]), variable)

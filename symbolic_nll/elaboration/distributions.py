@@ -192,7 +192,11 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
             *others, last = node.args
             if "Geometric" in found.row.names:
                 margin.unknown("texts differ on whether a geometric count starts at 0 or at 1")
-            if last in scales and found.row.other_use:
+            if "Binomial" in found.row.names and family(last) in tuple("nNmM"):
+                renamed[node] = replace(
+                    node, args=(*others[:-1], last, others[-1])
+                )  # as in Bin(θ, n)
+            elif last in scales and found.row.other_use:
                 rate = substitute(formula(found.row.from_scale), bindings("x", [last]))
                 renamed[node] = replace(node, args=(*others, rate))
             elif family(last) in found.row.other_use.split() and last not in declared(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symbolic_nll.elaboration import distributions
-from symbolic_nll.elaboration.densities import is_density
+from symbolic_nll.elaboration.densities import drawn_by, is_density, sides_of
 from symbolic_nll.elaboration.lowering import Lowering, is_condition
 from symbolic_nll.elaboration.spelling import CONSTANTS, is_partial, operands, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
@@ -117,7 +117,7 @@ def _comparison(link: Relation, statements: Sequence[Statement], margin: Margin)
             margin.remarks["an antiderivative is checked by differentiating it"] = None
             return _differentiated(link, node)
     if link.op == "propto" and not (isinstance(link.right, Call) and link.right.name == "given"):
-        variables = declared(statements, "variable") or [_variable_of_proportion(link, margin)]
+        variables = declared(statements, "variable") or _variables_of_proportion(link, margin)
         return Relation("propto", link.left, call("given", link.right, *variables))
     return link
 
@@ -180,27 +180,40 @@ def _factors(node: Node) -> list[Node]:
     return [node]
 
 
-def _variable_of_proportion(link: Relation, margin: Margin) -> Node:
+def _variables_of_proportion(link: Relation, margin: Margin) -> Sequence[Node]:
     """Whoever writes ∝ drops the factors that lack the variable, so it is in all the rest."""
     averages = [n for n in walk(link) if is_moment(n) or "‖" in getattr(n, "separators", "")]
     if averages:
         raise Undecidable(_NO_VARIABLE)
-    match _under_exp_and_log(link.left):
-        case Apply(_, (Symbol() as first, *others), marks) if marks[:1] != "," and is_plain(first):
-            # p(x | θ) is a likelihood of θ, too.
-            margin.custom(
-                *(saying(name, "variable") for name in (first, *filter(is_plain, others)))
-            )
-            return first
-    names = [name for name in dict.fromkeys(operands(link.right)) if is_plain(name)]
     factors = [free for factor in _factors(link.right) if (free := free_names(factor) - CONSTANTS)]
+    match _under_exp_and_log(link.left):
+        case Apply(_, args, marks) as density if marks.strip(",") or not args[1:]:
+            drawn = [
+                each.right if isinstance(each, Relation) else each for each in drawn_by(density)
+            ]
+            if all(isinstance(each, Symbol) for each in drawn):
+                return _of_a_density(density, drawn, factors, margin)
+    names = [name for name in dict.fromkeys(operands(link.right)) if is_plain(name)]
     common = [name for name in names if all(name.name in free for free in factors)] or names
     usual = [Symbol(name) for name in _USUAL_VARIABLES if Symbol(name) in common] or common
     if not 0 < len(usual) <= 6:
         raise Undecidable(_NO_VARIABLE)
     if len({*operands(link)}) > 1:
         margin.guess(*(saying(name, "variable") for name in usual))
-    return usual[0]
+    return usual[:1]
+
+
+def _of_a_density(
+    density: Apply, drawn: list[Node], factors: list[frozenset[str]], margin: Margin
+) -> list[Node]:
+    """p(x | θ) is a likelihood of θ too, and is likely meant so if a factor in θ alone is kept."""
+    given = [name for arg in sides_of(density)[1] for name in operands(arg) if is_plain(name)]
+    names = frozenset().union(*map(free_names, drawn))
+    is_kept = any(f.isdisjoint(names) and f & {name.name for name in given} for f in factors)
+    own = [Relation("is", name, Symbol("variable")) for name in drawn]
+    first = Call("and", (*own,)) if own[1:] else own[0]
+    (margin.guess if is_kept else margin.custom)(first, *(saying(n, "variable") for n in given))
+    return drawn
 
 
 def is_optimum(node: Node) -> bool:

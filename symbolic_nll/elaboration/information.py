@@ -11,7 +11,7 @@ from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.grammar.symbols import BLANK
-from symbolic_nll.syntax.names import letter_of
+from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     MOMENTS,
@@ -57,6 +57,8 @@ class Information:
         divergences = (n for n in nodes if isinstance(n, Apply) and n.separators == "‖")
         self.compared = {arg for each in divergences for arg in each.args}
         defined = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+        relations = (f.body for f in facts if isinstance(f.body, Relation))
+        self.tied = {each.left for each in relations if each.op in ("=", "depends")}
         self.own = {*declared(facts, "function")}
         self.defined = {
             family(n) for n in defined if isinstance(n, Apply) and _is_pattern(n, facts)
@@ -83,6 +85,9 @@ class Information:
             "logb",
             "log2",
         }
+        sizes = (n.args[0] for n in self.nodes if isinstance(n, Call) and n.name == "abs")
+        for space in (each for each in sizes if "mathcal" in family(each)):
+            self.margin.unknown(f"the size of {plain(space)} is not used")
         if logs - {"log"} or (self.laws and not logs):
             self.margin.unknown("information may be measured in bits")
 
@@ -127,7 +132,9 @@ class Information:
     def _is_a_law(self, node: Node) -> bool:
         head = node.function if isinstance(node, Apply) else node
         is_known = head in self.compared or any(each.function == head for each in self.densities)
-        is_small = isinstance(head, Symbol) and letter_of(head.name) in "pq" and is_known
+        letter = letter_of(head.name) if isinstance(head, Symbol) else "none"
+        is_known |= any(letter_of(family(script)) in GREEK for script in head.children)
+        is_small = (letter in "pq" and is_known) or (letter in "PQ" and head not in self.random)
         return is_small or head in self.heads or bool(distributions.law(node))
 
     def _are_variables(self, args: Sequence[Node], marks: str) -> bool:
@@ -150,6 +157,7 @@ class Information:
 
     def _entropy(self, node: Apply, *, is_discrete: bool = True) -> Node:
         these, given = sides_of(node)
+        self._check_variables(node.args)
         if any(name in self.laws and distributions.law(self.laws[name]) for name in node.args):
             joint, known = (self._named_density({*names}) for names in (node.args, given))
             return call("E", subtract(call("log", known), call("log", joint)))
@@ -162,6 +170,15 @@ class Information:
         fixed = [name for name in given if name not in averaged]
         density, weight = _of(these, given, head), _of(averaged, fixed, head)
         return Neg(self._mean(call("log", density), weight))
+
+    def _check_variables(self, names: Sequence[Node]) -> None:
+        laws = (distributions.law(self.laws.get(name, name)) for name in names)
+        if len({*names}) < len(names) and any(law and not law.is_discrete for law in laws):
+            raise Undecidable("a continuous variable has no density given itself")
+        is_moved = any(isinstance(node, Derivative) for node in self.nodes)
+        for name in names if is_moved else ():
+            if name in self.tied:
+                raise Undecidable(f"cannot tell how the law of {plain(name)} moves")
 
     def _named_density(self, names: set[Node]) -> Node:
         """Of a variable with a named law, or of one whose law is given it, or of both."""
@@ -236,6 +253,9 @@ class Information:
         return next(iter(uses), None)
 
     def _at(self, law: Node, variables: Sequence[Node]) -> Node:
+        head = law.function if isinstance(law, Apply) else law
+        if head in self.tied and any(isinstance(node, Derivative) for node in self.nodes):
+            raise Undecidable(f"write what {plain(head)} depends on as its index")
         match law := _filled(law, variables) if isinstance(law, Apply) else law:
             case Mul(factors) if all(map(is_density, factors)):
                 drawn = [name for factor in factors for name in drawn_by(factor)]

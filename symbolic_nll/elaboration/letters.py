@@ -20,7 +20,6 @@ from symbolic_nll.syntax.tree import (
     EULER,
     INFINITY,
     ONE,
-    OPTIMA,
     PI,
     ZERO,
     Add,
@@ -38,7 +37,6 @@ from symbolic_nll.syntax.tree import (
     children,
     free_names,
     is_plain,
-    subtract,
     walk,
 )
 from symbolic_nll.terms.work import Undecidable
@@ -59,8 +57,6 @@ def note_symbols(census: Census, statements: Sequence[Statement], margin: Margin
         _note_operators(census, margin)
     if census.calls & _OF_WHOLE or _MINUS_ONE in census.nodes:
         _note_whole_numbers(census, statements, margin)
-    if census.moved - census.bound:
-        _note_probabilities(census, margin)
     if "i" in census.values and "i" not in census.bound | census.moved:
         said = (children(statement.body) for statement in statements)
         told = any(_IMAGINARY in sides and Symbol("constant") not in sides for sides in said)
@@ -123,16 +119,6 @@ def _note_whole_numbers(census: Census, statements: Sequence[Statement], margin:
             for name in sorted(free_names(node) & _WHOLE - census.counts - census.bound):
                 if Symbol(name) not in typed and name not in census.moved:
                     margin.custom(Relation("in", Symbol(name), call("integers", low, INFINITY)))
-
-
-def _note_probabilities(census: Census, margin: Margin) -> None:
-    """By custom the best p for p^k (1 - p)^m is sought between 0 and 1."""
-    for node in census.nodes:
-        if isinstance(node, Bind) and node.kind in OPTIMA and not node.domain:
-            factors = (f for n in walk(node) if isinstance(n, Mul) for f in n.factors)
-            bases = {factor.base if isinstance(factor, Pow) else factor for factor in factors}
-            if bases >= {node.variable, subtract(ONE, node.variable)}:
-                margin.custom(Relation("in", node.variable, call("()", ZERO, ONE)))
 
 
 def _note_kin(census: Census, statements: Sequence[Statement], margin: Margin) -> None:

@@ -11,6 +11,7 @@ from symbolic_nll.elaboration import (
     densities,
     distributions,
     goals,
+    habits,
     kronecker,
     letters,
     probability,
@@ -79,7 +80,10 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
         links = [
             each for link in parts(goal, "and") for each in goals.prepared(link, facts, margin)
         ]
-        draft = probability.spelled_out(Draft(Call("and", (*links,)), facts), margin)
+        draft = Draft(Call("and", (*links,)), facts)
+        if any(map(_is_of_a_course, draft.nodes())):
+            habits.note(draft, margin)
+            draft = probability.spelled_out(draft, margin)
         draft = draft.changed(
             kronecker.removed if any(map(kronecker.is_used, draft.nodes())) else None
         )
@@ -91,6 +95,11 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
         else sequents
     )
     return Meaning((*sequents,), (*margin.guesses,), (*margin.customs,), (*margin.remarks,))
+
+
+def _is_of_a_course(node: Node) -> bool:
+    is_implication = isinstance(node, Relation) and node.op == "implies"
+    return isinstance(node, Apply) or is_moment(node) or goals.is_optimum(node) or is_implication
 
 
 def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:

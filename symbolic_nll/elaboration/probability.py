@@ -32,7 +32,6 @@ from symbolic_nll.syntax.tree import (
     Node,
     Relation,
     Symbol,
-    is_moment,
     is_plain,
     multiply,
     rebuild,
@@ -42,8 +41,6 @@ _DISTRIBUTION = Symbol("distribution")
 
 
 def spelled_out(draft: Draft, margin: Margin) -> Draft:
-    if not any(isinstance(node, Apply) or is_moment(node) for node in draft.nodes()):
-        return draft
     draft = draft.changed(written_out(draft))
     draft = draft.changed(distributions.with_rates(draft, margin))
     draft = draft.changed(Spans(draft.nodes()).split)

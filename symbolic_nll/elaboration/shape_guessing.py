@@ -54,7 +54,7 @@ class Guesser:
     def survey(self, nodes: Sequence[Node]) -> Sequence[Node]:
         """Mark the names that are used as arrays. Gives the nodes with ^T read as a transpose."""
         everything = list(walk(*nodes))
-        exponents = sum(isinstance(node, Pow) and node.exponent == _T for node in everything)
+        exponents = sum(isinstance(n, Pow) and n.exponent in (_T, Neg(_T)) for n in everything)
         if exponents == everything.count(_T) and "T" not in self.scalars:
             nodes = [*map(self._with_transposes, nodes)]
             everything = list(walk(*nodes))
@@ -69,6 +69,8 @@ class Guesser:
         return nodes
 
     def _with_transposes(self, node: Node) -> Node:
+        if isinstance(node, Pow) and node.exponent == Neg(_T) and _has_capital(node.base):
+            return self._with_transposes(Pow(Call("inverse", (node.base,)), _T))
         if isinstance(node, Pow) and node.exponent == _T:
             names = (n for n in walk(node.base) if isinstance(n, Symbol))
             if any(family(name) not in self.scalars for name in names):

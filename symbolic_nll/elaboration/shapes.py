@@ -1,13 +1,14 @@
 """Which names are vectors and matrices, and their products made explicit, with sizes that fit."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 
 from symbolic_nll.elaboration.distributions import is_normal, law
 from symbolic_nll.elaboration.randomness import as_means
 from symbolic_nll.elaboration.sizes import Shape, Sizes, Typed, filled, transposed
-from symbolic_nll.elaboration.spelling import family, operands
+from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.syntax.functions import FUNCTIONS
 from symbolic_nll.syntax.names import letter_of, without_bold
 from symbolic_nll.syntax.plain import plain
@@ -173,6 +174,8 @@ class Shapes(Sizes):
             rows, columns = map(self.size, shape)
             return self._array(call("array", inner, rows, columns), rows, columns)
         if isinstance(node, Apply):
+            if family(head) in self.shapes and is_capital(head.name):
+                raise Undecidable(f"declare the shape of {plain(replace(node, derivatives=()))}")
             return inner, None
         if (
             node.name.endswith("'")

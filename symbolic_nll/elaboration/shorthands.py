@@ -9,10 +9,14 @@ from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.tree import (
     Apply,
+    Call,
+    Mul,
     Node,
+    Pow,
     Relation,
     Symbol,
     bindings,
+    call,
     is_plain,
     rebuild,
     substitute,
@@ -48,7 +52,9 @@ def written_out(draft: Draft) -> Callable[[Node], Node]:
     random |= {each.left for each in equations if not random.isdisjoint(walk(each.right))}
 
     def change(node: Node) -> Node:
-        node = rebuild(node, change)
+        match node := rebuild(node, change):
+            case Mul((Symbol("E", (), ()), Call("abs") | Pow(Call("abs"), _) as size)):
+                return call("E", size) if not random.isdisjoint(walk(size)) else node
         if not isinstance(node, Apply) or node.function in own or node.derivatives:
             return node
         key = letter_of(node.function.name), node.separators.replace(";", "|")

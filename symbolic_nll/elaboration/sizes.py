@@ -31,7 +31,7 @@ Shape = tuple[Node, Node]
 
 Typed = tuple[Node, Shape | None]  # no shape for a scalar
 
-_SIZES = {*"dkmnpqrDKMNPT"}
+SIZES = {*"dkmnpqrDKMNPT"}
 
 
 def unknown_shape(name: str, kind: str) -> Shape:
@@ -58,16 +58,16 @@ class Sizes:
             for pair in zip(a.terms, b.terms, strict=True):  # two matrices of blocks
                 self._unify(*pair)
             return
-        a, b = sorted((self.size(a), self.size(b)), key=lambda size: not _is_unknown(size))
+        a, b = sorted((self.size(a), self.size(b)), key=lambda size: not is_unknown(size))
         if a == b:
             return
         # An unknown size never becomes 1 unless it is a width, or matrices would commute.
         narrowed = (
-            _is_unknown(a) and b == ONE and a not in (self.size(s[0]) for s in self.shapes.values())
+            is_unknown(a) and b == ONE and a not in (self.size(s[0]) for s in self.shapes.values())
         )
         if not narrowed and (ONE in (a, b) or (isinstance(a, Number) and isinstance(b, Number))):
             raise Undecidable("the sizes of the vectors and matrices do not fit")
-        if not _is_unknown(a):
+        if not is_unknown(a):
             a, b = (b, a) if isinstance(a, Number) else (a, b)
             self.forced[Relation("=", a, b)] = None
         self._equal[a] = b
@@ -84,7 +84,7 @@ class Sizes:
         size = self._fresh()
         sizes = {side for shape in self.shapes.values() for side in shape}
         for written in node.sub[:1] * (len(node.sub) == 1):
-            if is_plain(written) and written not in sizes and written.name not in _SIZES:
+            if is_plain(written) and written not in sizes and written.name not in SIZES:
                 raise Undecidable(f"cannot tell whether the index of {plain(node)} is its size")
             if letter_of(node.name) != "0":
                 self._unify(size, written)
@@ -96,7 +96,7 @@ class Sizes:
             raise Undecidable("a scalar has no entries")
         for index, size in zip(indices, shape, strict=True):
             if index in self._ranges and any(
-                map(_is_unknown, (size, self.size(self._ranges[index])))
+                map(is_unknown, (size, self.size(self._ranges[index])))
             ):
                 self._unify(size, self._ranges[index])
             self.entries.append((index, size))
@@ -192,5 +192,5 @@ def transposed(typed: Typed) -> Typed:
     return (call("transpose", value), (shape[1], shape[0])) if shape else typed
 
 
-def _is_unknown(size: Node) -> bool:
+def is_unknown(size: Node) -> bool:
     return isinstance(size, Symbol) and size.name.startswith(("#d", UNWRITTEN))

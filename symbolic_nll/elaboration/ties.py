@@ -27,7 +27,7 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_HARMLESS = {*map(Symbol, ("random", "discrete", "continuous", "independent", "distribution"))}
+_HARMLESS = {*map(Symbol, ("random", "discrete", "independent", "distribution"))}
 _HARMLESS |= {*map(Symbol, ("variable", "regular parameter"))}
 
 
@@ -105,6 +105,8 @@ def _is_used(body: Node, uses: Uses) -> bool:
     is_plain_law = body.op == "sim" and isinstance(body.right, Symbol)
     is_a_formula = body.op == "=" and isinstance(body.left, Apply)
     is_apart = bool(independence(body)) and body.right != Symbol("iid")
+    if body.right == Symbol("continuous"):  # then P(X = x) is no density
+        return all(use.law != "P" for use in uses.of.values())
     return body.right in _HARMLESS or is_a_range or is_plain_law or is_a_formula or is_apart
 
 
