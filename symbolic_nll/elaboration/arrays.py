@@ -102,6 +102,8 @@ def made_explicit(
             is_its_own = is_plain(node) and (family(node) in found.shapes or "*" in node.name)
             if letter_of(node.name).lower() in whole and not ("#" in node.name or is_its_own):
                 margin.unknown(f"{plain(node)} may be a part of an array with the same letter")
+                if is_capital(node.name):
+                    margin.guess(saying(node, "scalar"))
             elif node.name.startswith((r"\mathbf{e}", r"\boldsymbol{e}")):
                 margin.unknown(f"{plain(node)} may be a vector of the standard basis")
     typed = [

@@ -61,6 +61,7 @@ def is_covered(head: Symbol, distributions: Iterable[Node]) -> bool:
     own = plain(letter(head))
     for each in distributions:
         name, is_kin = plain(each), stem(family(each)) == stem(letter(head).name)
+        is_kin &= ("*" in name) == ("*" in own)
         if is_kin and ("_" not in name or name == own or all(map(_has_a_parameter, (name, own)))):
             return True
     return False

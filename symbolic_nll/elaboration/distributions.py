@@ -171,7 +171,8 @@ def subject_of(fact: Relation) -> Node:
 
 def stated(facts: Sequence[Statement]) -> dict[Node, Node]:
     """Each variable that has a distribution, given others or not."""
-    laws = (f.body for f in facts if isinstance(f.body, Relation) and f.body.op == "sim")
+    sure = (fact.body for fact in facts if fact.variables or not fact.guard)
+    laws = (body for body in sure if isinstance(body, Relation) and body.op == "sim")
     return {subject_of(each): each.right for each in laws}
 
 

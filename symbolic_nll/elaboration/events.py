@@ -46,7 +46,7 @@ def is_chance(node: Node) -> bool:
         isinstance(node, Apply)
         and is_plain(node.function)
         and letter_of(node.function.name) in ("P", "Pr")
-        and not (node.derivatives or "hat" in node.function.name)
+        and not (node.derivatives or "hat" in node.function.name or "*" in node.function.name)
     )
 
 

@@ -8,6 +8,7 @@ from symbolic_nll.elaboration.lowering import Lowering, is_condition
 from symbolic_nll.elaboration.spelling import CONSTANTS, is_partial, operands, varied_by
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
+from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
@@ -25,6 +26,7 @@ from symbolic_nll.syntax.tree import (
     Mul,
     Neg,
     Node,
+    Number,
     Pow,
     Relation,
     Symbol,
@@ -109,6 +111,8 @@ def _comparison(link: Relation, statements: Sequence[Statement], margin: Margin)
     if isinstance(link.left, Derivative) and link.left == link.right:
         raise Undecidable("d and ∂ are read alike, so this compares a derivative with itself")
     link = Relation(link.op, *map(_with_the_simplex, link.children))
+    if link.op == "propto" and isinstance(link.left, Call) and link.left.name == "log":
+        margin.unknown("between logarithms, ∝ may mean up to an added constant")
     if any(map(is_a_constant, walk(link))):
         link = _up_to_a_constant(link)
     for node in [n for n in walk(link) if isinstance(n, Bind) and n.kind == "int" and not n.domain]:
@@ -187,10 +191,8 @@ def _variables_of_proportion(link: Relation, margin: Margin) -> Sequence[Node]:
         raise Undecidable(_NO_VARIABLE)
     factors = [free for factor in _factors(link.right) if (free := free_names(factor) - CONSTANTS)]
     match _under_exp_and_log(link.left):
-        case Apply(_, args, marks) as density if marks.strip(",") or not args[1:]:
-            drawn = [
-                each.right if isinstance(each, Relation) else each for each in drawn_by(density)
-            ]
+        case Apply() as density:
+            drawn = [*map(_varied_in, drawn_by(density))]
             if all(isinstance(each, Symbol) for each in drawn):
                 return _of_a_density(density, drawn, factors, margin)
     names = [name for name in dict.fromkeys(operands(link.right)) if is_plain(name)]
@@ -203,6 +205,14 @@ def _variables_of_proportion(link: Relation, margin: Margin) -> Sequence[Node]:
     return usual[:1]
 
 
+def _varied_in(argument: Node) -> Node:
+    """The k of Z = k, and the σ of σ²."""
+    match argument:
+        case Relation(_, _, inner) | Pow(inner, Number(2)):
+            return inner
+    return argument
+
+
 def _of_a_density(
     density: Apply, drawn: list[Node], factors: list[frozenset[str]], margin: Margin
 ) -> list[Node]:
@@ -212,7 +222,10 @@ def _of_a_density(
     is_kept = any(f.isdisjoint(names) and f & {name.name for name in given} for f in factors)
     own = [Relation("is", name, Symbol("variable")) for name in drawn]
     first = Call("and", (*own,)) if own[1:] else own[0]
-    (margin.guess if is_kept else margin.custom)(first, *(saying(n, "variable") for n in given))
+    is_a_posterior = all(letter_of(name) in GREEK for name in names)
+    others = (n for n in given if letter_of(n.name) in GREEK or not is_a_posterior)
+    rivals = (*own * (len(own) > 1 and not given), *(saying(name, "variable") for name in others))
+    (margin.guess if is_kept and rivals else margin.custom)(first, *rivals)
     return drawn
 
 

@@ -35,6 +35,7 @@ from symbolic_nll.syntax.tree import (
 )
 
 _COUNTS = {*map(Symbol, "nNm")}
+_CONSTANTS = {*map(Symbol, "cC")}
 _DATA = {*map(Symbol, "XYZ")}
 
 
@@ -53,9 +54,18 @@ def note(draft: Draft, margin: Margin) -> None:
         if isinstance(custom, Relation) and (custom.left not in told or custom.op == "in"):
             letters = [s for n in operands(custom) for s in scripts_of(n) if _runs(s, nodes)]
             margin.custom(call("for", custom, *dict.fromkeys(letters)) if letters else custom)
+    averaged = [name for node in nodes if is_moment(node) for name in operands(node)]
+    for member in (name for name in averaged if isinstance(name, Symbol) and name.children):
+        if Symbol(member.name) in averaged:
+            margin.unknown(
+                f"{plain(member)} may be a copy or a part of {plain(Symbol(member.name))}"
+            )
     if any(isinstance(node, Apply) for node in nodes):
         _note_densities(draft, nodes, margin)
         _note_normalisers(draft, nodes, relations, margin)
+        _note_constants(draft, nodes, margin)
+    elif not averaged and any(fact.op == "perp" for fact in relations):
+        margin.unknown("⊥ may mean orthogonal; write the product as 0")
 
 
 def _runs(index: Node, nodes: Sequence[Node]) -> bool:
@@ -68,6 +78,10 @@ def _of_a_law(node: Node, draft: Draft) -> Iterator[Node]:
     match node:
         case Relation("=", Call("Var"), value):
             variance = value
+        case Apply(_, (Relation(op, variable, Symbol() as value),)) if op in MIRRORED:
+            law = distributions.law(distributions.stated(draft.facts).get(variable, ZERO))
+            if law and law.row.support == "(0, oo)" and value in operands(draft.goal):
+                yield Relation(">", value, ZERO)
         case Apply(_, (x, *_)) if law := distributions.law(node) or distributions.of_density(node):
             if law.is_normal:
                 variance = law.parameters[1]
@@ -87,6 +101,8 @@ def _of_a_likelihood(optimum: Bind) -> Iterator[Node]:
                 bases.add(base)
                 yield from _positive(weight, x)
             case Mul((weight, Call("log", (base,)))) if x in walk(base):
+                yield from _positive(weight, x)
+            case Mul((Symbol("\\lambda") as weight, Pow(Call("norm"), _) | Call("norm"))):
                 yield from _positive(weight, x)
             case Div(_, count) if count in _COUNTS - {x}:
                 yield Relation(">", count, ZERO)
@@ -124,18 +140,31 @@ def _note_densities(draft: Draft, nodes: Sequence[Node], margin: Margin) -> None
     averaged = {node for moment in filter(is_moment, nodes) for node in walk(moment)}
     random = {*distributions.stated(draft.facts), *declared(draft.facts, "random")}
     letters = {letter_of(family(name)).lower() for name in random | (averaged & _DATA)}
-    sides = (f.body.left for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "=")
+    sides = [f.body.left for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "="]
     own = {node.function for node in (*sides, *averaged) if isinstance(node, Apply)}
     own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
     laws = distributions.stated(draft.facts)
+    for node in nodes if averaged else ():
+        is_a_model = is_density(node) and node.function == Symbol("f") and node.args[0] in _DATA
+        if is_a_model and not any(family(node) == family(side) for side in sides):
+            margin.unknown(f"{plain(node)} may be the density of its argument")
     for node in walk(draft.goal):
         if isinstance(node, Apply) and node.function not in own and not node.args[1:]:
             letter, (x,) = letter_of(node.function.name), node.args
             is_known = distributions.as_density(node, laws) is not node
             if letter in "fpF" and letter_of(family(x)).lower() in letters and not is_known:
                 margin.unknown(f"{plain(node)} may be tied to the law of its variable")
-            elif letter == "h" and not (isinstance(x, Symbol) or _DATA.isdisjoint(walk(x))):
+            elif letter == "h" and not (x in random or _DATA.isdisjoint(walk(x))):
                 margin.unknown(f"{plain(node)} may be a differential entropy")
+
+
+def _note_constants(draft: Draft, nodes: Sequence[Node], margin: Margin) -> None:
+    """Beside a log-density, a lone + C is whatever is left over."""
+    terms = (term for node in walk(draft.goal) if isinstance(node, Add) for term in node.terms)
+    logs = (node.args[0] for node in nodes if isinstance(node, Call) and node.name == "log")
+    for name in (term for term in terms if term in _CONSTANTS and nodes.count(term) == 1):
+        if any(map(is_density, logs)):
+            margin.unknown(f"{plain(name)} may be any constant; write const")
 
 
 def _note_normalisers(

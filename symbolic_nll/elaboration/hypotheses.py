@@ -73,14 +73,15 @@ def spelled_out(statement: Statement, margin: Margin, *, averages: bool) -> Iter
                 yield from spelled_out(statement._replace(body=step), margin, averages=averages)
         case Relation("sim", subject, written):
             if law := distributions.law(written):
-                for fact in law.facts(distributions.subject_of(statement.body)):
+                value = distributions.subject_of(statement.body)
+                events = tuple(each for each in children(subject) if isinstance(each, Relation))
+                for fact in law.facts(value):
                     letters = (
                         name for name in statement.variables if name.name in free_names(fact)
                     )
                     every = (*letters,)
-                    yield Statement(
-                        fact, every, statement.guard if every or not statement.variables else ()
-                    )
+                    guard = statement.guard if every or not statement.variables else ()
+                    yield Statement(fact, every, guard + events * (value in children(fact)))
             elif averages or not _names_a_density(written):
                 margin.unknown(f"{plain(statement.body)} is not a law that can be used here")
             yield statement

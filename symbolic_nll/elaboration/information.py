@@ -7,7 +7,7 @@ from itertools import combinations
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
 from symbolic_nll.elaboration.events import is_chance
-from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem
+from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.grammar.symbols import BLANK
@@ -40,6 +40,7 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms.work import Undecidable
 
+_PARAMETERS = {*GREEK} - {"pi", "mu", "nu", "rho"}
 _OF_ALL = Symbol(r"\mathbb{P}")  # the joint distribution of the random variables
 
 
@@ -166,7 +167,8 @@ class Information:
         averaged = [name for name in node.args if isinstance(name, Symbol)]
         head = self._law_of(averaged)
         for name in averaged if is_discrete else ():
-            self.margin.custom(saying(name, "discrete"))
+            if name not in declared(self.facts, "continuous"):
+                self.margin.custom(saying(name, "discrete"))
         fixed = [name for name in given if name not in averaged]
         density, weight = _of(these, given, head), _of(averaged, fixed, head)
         return Neg(self._mean(call("log", density), weight))
@@ -182,12 +184,19 @@ class Information:
 
     def _named_density(self, names: set[Node]) -> Node:
         """Of a variable with a named law, or of one whose law is given it, or of both."""
-        laws = (f.body for f in self.facts if isinstance(f.body, Relation) and f.body.op == "sim")
-        parents = {distributions.subject_of(r): {*operands(r)} & self.random for r in laws}
+        relations = [fact.body for fact in self.facts if isinstance(fact.body, Relation)]
+        laws = [each for each in relations if each.op == "sim"]
+        families = {*map(family, (*self.random, *(n for r in laws for n in operands(r.left))))}
+        varying: set[Node] = {node for node in self.nodes if family(node) in families}
+        for _ in relations:
+            varying |= {r.left for r in relations if r.op == "=" and varying & {*operands(r.right)}}
+        whole = (r for r in laws if not any(isinstance(n, Relation) for n in walk(r.left)))
+        parents = {distributions.subject_of(r): {*operands(r)} & varying for r in whole}
         own = {x: distributions.law(self.laws.get(x, x)) for x in sorted(names, key=repr)}
         needed = set[Node]().union(*(parents.get(name, ()) for name in names))
         if (
             all(own.values())
+            and names <= parents.keys()
             and len(needed) <= 2
             and (len(names) < 2 or needed in parents.values())
         ):
@@ -268,9 +277,13 @@ class Information:
             case Apply(head) if is_density(law) and {*drawn_by(law)} == {*variables}:
                 self.heads.update({} if distributions.of_density(law) else {head: None})
                 return law
-            case Symbol():
+            case Symbol(name) if letter_of(name) not in _PARAMETERS:
                 self.heads[law] = None
-                return self._only_use(law, variables) or _of(variables, (), law)
+                if use := self._only_use(law, variables):
+                    return use
+                if not any(d.function == law and {*variables} < {*d.args} for d in self.densities):
+                    return _of(variables, (), law)
+                raise Undecidable(f"say which of the densities called {plain(law)} is meant")
         raise Undecidable(f"cannot tell that {plain(law)} is a distribution of the same variables")
 
     def _mean(self, body: Node, density: Node) -> Node:
@@ -300,11 +313,14 @@ class Information:
         variables = variables or (drawn_by(use) if use else self._usual_variables(values))
         if not variables or not all(isinstance(each, Symbol) for each in variables):
             return moment
+        letters = (v for v in variables if is_plain(v) and len(v.name) == 1)
+        twins: dict[Node, Node] = {Symbol(v.name.upper()): v for v in letters}
+        if {*variables}.isdisjoint(walk(*values)):  # the X of E_p[g(X)] has the values x
+            values = tuple(substitute(value, twins) for value in values)
         arguments = {arg for node in walk(*values) if isinstance(node, Apply) for arg in node.args}
         for name in (n for value in values for n in operands(value) if isinstance(n, Symbol)):
             if name not in (*variables, *walk(use or head)):
-                is_part = any(is_plain(v) and stem(v.name) == stem(name.name) for v in variables)
-                if is_part or name in self.random:
+                if name in self.random:
                     raise Undecidable(
                         f"cannot tell how {plain(name)} depends on {plain(variables[0])}"
                     )

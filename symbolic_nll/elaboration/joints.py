@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic_nll.elaboration import ties
+from symbolic_nll.elaboration import distributions, ties
 from symbolic_nll.elaboration.densities import OWN_NAME, is_covered, letter
 from symbolic_nll.elaboration.spelling import stem
 from symbolic_nll.elaboration.statements import Draft, Statement, declared
@@ -12,6 +12,7 @@ from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.elaboration.uses import Use, Uses, independence
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     INFINITY,
     ONE,
@@ -23,6 +24,7 @@ from symbolic_nll.syntax.tree import (
     Div,
     Neg,
     Node,
+    Pow,
     Relation,
     Symbol,
     call,
@@ -91,10 +93,12 @@ class Joints:
                 raise Undecidable(f"densities are taken to be positive, unlike {plain(density)}")
         strict = (link for link in goal.children if getattr(link, "op", "") in ("<", ">", "!="))
         needed = [node for node in walk(*strict) if node in uses]
-        for node in (node for node in _outside_logarithms(goal) if isinstance(node, Div)):
-            above, below = ([n for n in walk(side) if n in uses] for side in node.children)
-            laws = {uses[each][:2] for each in above}
-            needed += [each for each in below if laws - {uses[each][:2]}]
+        for root in (goal, *(node for node in walk(goal) if isinstance(node, Bind))):
+            for sides in filter(None, map(_as_a_ratio, _outside_logarithms(root))):
+                above, below = ([n for n in walk(side) if n in uses] for side in sides)
+                laws = {uses[each][:2] for each in above}
+                x = root.variable if isinstance(root, Bind) and not above else None
+                needed += [each for each in below if laws - {uses[each][:2]} or x in walk(each)]
         for density in needed:
             if isinstance(density, Apply) and Relation(">", density, ZERO) not in stated:
                 self.margin.guess(
@@ -130,7 +134,7 @@ class Joints:
         match total.kind, total.domain:
             case (_, ()) | ("int", (Neg(Symbol("\\infty")), Symbol("\\infty"))):
                 return key
-            case _, (Symbol(name),) if letter_of(name).lower() == letter_of(key).lower():
+            case _, (Symbol(name, (), ()),) if _is_the_space(name, key):
                 if call("abs", *total.domain) in self.draft.nodes():
                     self.margin.unknown(f"the size of {plain(total.domain[0])} is not used")
                 return key
@@ -188,9 +192,30 @@ class Joints:
         for a, b, c in found:
             laws = [law for law, keys in groups.items() if keys & {*a} and keys & {*b}]
             every = [*a, *b, *c]
-            if fact.guard or len(laws) != 1 or not all(every) or len({*every}) < len(every):
+            stated = distributions.stated(self.draft.facts).items()
+            theirs = {
+                latex(law) for x, law in stated if is_plain(law) and self.uses.key(x) in every
+            }
+            if (
+                fact.guard
+                or len(laws) != 1
+                or theirs - {*laws}
+                or not all(every)
+                or len({*every}) < len(every)
+            ):
                 return []
         return found
+
+
+def _is_the_space(name: str, key: str) -> bool:
+    """Θ is that of θ, and Θ_0 is a part of it."""
+    return letter_of(name).lower() == letter_of(key).lower() and not {*"_^'"} & {*name}
+
+
+def _as_a_ratio(node: Node) -> tuple[Node, Node] | None:
+    if isinstance(node, Pow) and isinstance(node.exponent, Neg):
+        return ONE, node.base
+    return (node.numerator, node.denominator) if isinstance(node, Div) else None
 
 
 def _outside_logarithms(node: Node) -> Iterator[Node]:

@@ -98,8 +98,9 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
 
 
 def _is_of_a_course(node: Node) -> bool:
-    is_implication = isinstance(node, Relation) and node.op == "implies"
-    return isinstance(node, Apply) or is_moment(node) or goals.is_optimum(node) or is_implication
+    if isinstance(node, Relation):
+        return node.op in ("implies", "perp")
+    return isinstance(node, Apply) or is_moment(node) or goals.is_optimum(node)
 
 
 def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:
@@ -115,7 +116,12 @@ def elaborate_value(expression: Node, given: Sequence[Node] = ()) -> Sequent:
 def _lowered(draft: Draft, margin: Margin) -> tuple[Lowering, Draft, list[Fact]]:
     census = Census(*draft)
     draft, census = _named(draft, census, margin)
-    written = [each for each in census.applied if densities.is_probability(each.function)]
+    heads = declared(draft.facts, "distribution")
+    written = [
+        each
+        for each in census.applied
+        if densities.is_probability(each.function) or densities.is_covered(each.function, heads)
+    ]
     told = ambiguity.arbitrary_letters(draft.facts) if census.applied else set()
     counts = census.counts
     draft, census, joints = _unfolded(draft, census, margin)

@@ -104,6 +104,8 @@ def _with_named_variables(draft: Draft) -> Draft:
     told = {each.left for each in equations}
     laws, heads = distributions.stated(draft.facts), dict[Symbol, None]()
 
+    told.update(arg for node in draft.nodes() if is_density(node) for arg in node.args)
+
     def named(node: Node) -> Node:
         node = rebuild(node, named)
         if not isinstance(node, Apply) or node.function.name not in ("f", "p") or node.derivatives:

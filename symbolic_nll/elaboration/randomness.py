@@ -3,7 +3,7 @@
 That some of them are constant after all, as the a of E[aX] is, is a custom.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from symbolic_nll.elaboration.census import Census
 from symbolic_nll.elaboration.spelling import (
@@ -26,7 +26,9 @@ from symbolic_nll.syntax.tree import (
     Bind,
     Call,
     Mul,
+    Neg,
     Node,
+    Pow,
     Relation,
     Symbol,
     call,
@@ -39,6 +41,7 @@ from symbolic_nll.syntax.tree import (
 )
 from symbolic_nll.terms.work import Undecidable
 
+_T = Symbol("T")
 _RANDOM = ("random", "discrete", "random vector", "independent", "uncorrelated", "iid")
 _PROCESSES = {*"BNWXYZ", "epsilon", "eta", "xi"}
 _LIKELY, _POSSIBLE = {*"RSTUVWXYZ", "epsilon"}, {"x", "y", "z", "u", "e", "eta", "xi"}
@@ -90,6 +93,8 @@ def random_names(
     elif any(isinstance(node, Bind) and node.kind == "int" for node in walk(goal)):
         margin.unknown("an expectation may be tied to a density")
 
+    transposes = sum(isinstance(node, Pow) and node.exponent == _T for node in census.nodes)
+
     def is_open(name: Symbol | Apply) -> bool:
         if family(name) in stated or family(head_of(name)) in stated:
             return True
@@ -98,6 +103,7 @@ def random_names(
         )
         is_function = isinstance(name, Apply) and not (_is_process(name) or name in alone)
         is_fixed = not fixed.isdisjoint((family(name), family(head_of(name))))
+        is_fixed |= name == _T and census.nodes.count(_T) == transposes
         return not (is_count or is_function or is_fixed)
 
     def may_vary(name: Node) -> bool:
@@ -136,11 +142,20 @@ def random_names(
         for b in bodies
         if isinstance(b, Relation) and len(b.right.children) == 2 and is_a_shape(b.right)
     }
+    outside.update(_designs(goal))
     usual = stated.union(*(_usually_random(group, stated, outside) for group in groups))
     for key, name in every.items():
         if key not in usual:
             margin.custom(saying(head_of(name), "constant"))
     return {*every, *stated} - {""}
+
+
+def _designs(goal: Node) -> Iterator[str]:
+    """The X of (XᵀX)⁻¹ is a matrix of inputs."""
+    for node in walk(goal):
+        match node:
+            case Pow(Mul((Call("transpose", (a,)) | Pow(a, Symbol("T")), *_, b)), Neg()) if a == b:
+                yield family(a)
 
 
 def _drawn_by(moment: Call) -> list[Node]:

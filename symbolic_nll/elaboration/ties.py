@@ -9,8 +9,8 @@ from itertools import combinations
 from symbolic_nll.elaboration.spelling import head_of, operands, stem
 from symbolic_nll.elaboration.statements import Draft
 from symbolic_nll.elaboration.suppositions import Margin, saying
-from symbolic_nll.elaboration.uses import Use, Uses, independence, kind_of
-from symbolic_nll.syntax.names import GREEK, letter_of, without_bold
+from symbolic_nll.elaboration.uses import Use, Uses, independence, kind_of, may_overlap
+from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     MIRRORED,
@@ -44,7 +44,7 @@ def _of_letters(uses: Uses, written: Draft) -> Iterator[str]:
     laws = {(use.law, len(use.parameters)) for use in uses.of.values()}
     letters = {letter_of(law).lower() for law, _ in laws}
     for (a, _), (b, _) in combinations(laws, 2):
-        if a.lower() == b.lower():
+        if a.lower() == b.lower() or ("P" in (a, b) and "mathsf" in a + b):
             yield f"the densities called {plain(Symbol(a))} may be tied to each other"
     relations = [fact.body for fact in written.facts if isinstance(fact.body, Relation)]
     defined = (each.left for each in relations if each.op == "=" and each.left not in uses.of)
@@ -77,7 +77,7 @@ def _without_laws(node: Node) -> Node:
 def _of_variables(uses: Uses, written: Draft) -> Iterator[str]:
     together = [{*use.drawn, *use.given} for use in uses.of.values()]
     for a, b in combinations(sorted(uses.keys), 2):
-        if _may_overlap(a, b, is_joint=any({a, b} <= each for each in together)):
+        if may_overlap(a, b, is_joint=any({a, b} <= each for each in together)):
             yield f"{plain(Symbol(a))} and {plain(Symbol(b))} may overlap"
     drawn = {key for use in uses.of.values() for key in use.drawn}
     named = {uses.key(name) for fact in uses.apart for name in operands(fact.body)}
@@ -115,17 +115,6 @@ def _outside_arguments(body: Node) -> list[Symbol]:
     subject = body.left if isinstance(body, Relation) else body
     names = (name for name in operands(body) if isinstance(name, Symbol))
     return [n for n in names if n.name in free_names(body) and (n == subject or n not in inside)]
-
-
-def _may_overlap(a: str, b: str, *, is_joint: bool) -> bool:
-    """As x and x_1 do, or x_{1:n} and x_t. C_1 and C_2 may be two values of one variable."""
-    (first, _, own), (second, _, other) = (without_bold(key).partition("_") for key in (a, b))
-    if first.strip("{}") != second.strip("{}"):
-        return False
-    letters = [{c for c in script if c.isalpha()} for script in (own, other)]
-    if not (own and other) or (first.isupper() and not is_joint):
-        return True
-    return letters[0] != letters[1] and (":" in own + other or all(letters))
 
 
 def _usual_independences(uses: Sequence[Use]) -> Iterator[Node]:

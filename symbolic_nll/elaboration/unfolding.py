@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration import distributions, held
 from symbolic_nll.elaboration.census import ON_ARRAYS
 from symbolic_nll.elaboration.definitions import Definition, Definitions
 from symbolic_nll.elaboration.densities import drawn_by, is_covered
@@ -72,9 +72,10 @@ class Unfolding:
         nodes: Sequence[Node],
         margin: Margin,
     ) -> None:
-        self.definitions, self.margin = definitions, margin
+        self.definitions, self.facts, self.margin = definitions, facts, margin
         relations = [fact.body for fact in facts if isinstance(fact.body, Relation)]
-        self.laws = {r.left: r.right for r in relations if r.op == "sim"}
+        sure = (fact.body for fact in facts if fact.variables or not fact.guard)
+        self.laws = {r.left: r.right for r in sure if isinstance(r, Relation) and r.op == "sim"}
         self.arrays = {
             head_of(r.left).name
             for r in relations
@@ -377,6 +378,9 @@ class Unfolding:
         if is_usable and len(written) == 1 and all(isinstance(x, Symbol) for x in drawn):
             if node.name != "E":
                 return self(as_means(node), scope)
+            own = (d for x in drawn for d in self.definitions.table.get(family(x), ()))
+            facts = [*self.facts, *(Statement(Relation("=", d.name, d.value)) for d in own)]
+            held.check(bodies, drawn, {*scope.hidden, *walk(source)}, facts, self.margin)
             if law and isinstance(x := drawn[0], Symbol):
                 parameters = (self(parameter, scope) for parameter in law.parameters)
                 return distributions.Law(law.row, (*parameters,)).mean_of(x, bodies[0])

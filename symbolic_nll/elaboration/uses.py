@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbolic_nll.elaboration.densities import is_covered, letter, sides_of
 from symbolic_nll.elaboration.spelling import scripts_of
 from symbolic_nll.elaboration.statements import Draft, declared
-from symbolic_nll.syntax.names import GREEK, letter_of
+from symbolic_nll.syntax.names import GREEK, letter_of, without_bold
 from symbolic_nll.syntax.printer import latex
 from symbolic_nll.syntax.tree import (
     INFINITY,
@@ -95,7 +95,7 @@ class Uses:
         values = (arg.right if isinstance(arg, Relation) else arg for arg in (*drawn, *given))
         pairs, name = [*zip(keys, values, strict=True)], letter(node.function).name
         return Use(
-            "P" if letter_of(name) in ("P", "Pr") and "_" not in name else name,
+            "P" if letter_of(name) in ("P", "Pr") and not {*"_*"} & {*name} else name,
             (*scripts_of(node), *self.indices_in(node), *node.args[count:]),
             dict(pairs[: len(drawn)]),
             dict(pairs[len(drawn) :]),
@@ -128,7 +128,8 @@ def independence(body: Node) -> list[Groups]:
     """Two groups of variables that it says are independent, and what is given."""
     match body:
         case Relation("perp", a, Call("given", (b, *given))):
-            return [(parts(a, "tuple"), parts(b, "tuple"), given)]
+            is_at_a_value = any(isinstance(each, Relation) and not _is_any(each) for each in given)
+            return [] if is_at_a_value else [(parts(a, "tuple"), parts(b, "tuple"), given)]
         case Relation("perp", a, b):
             return [(parts(a, "tuple"), parts(b, "tuple"), ())]
         case Relation("is", Call("tuple", members), Symbol("independent" | "iid")):
@@ -136,9 +137,25 @@ def independence(body: Node) -> list[Groups]:
     return []
 
 
+def _is_any(given: Relation) -> bool:
+    """Z = z stands for every value of Z, and Z = 1 for one."""
+    return given.op == "=" and latex(given.left).lower() == latex(given.right)
+
+
 def kind_of(key: str) -> str:
     """θ, θ' and an estimate of θ are values of one parameter."""
     return word if (word := letter_of(key.lstrip("#"))) in GREEK else key
+
+
+def may_overlap(a: str, b: str, *, is_joint: bool) -> bool:
+    """As x and x_1 do, or x_{1:n} and x_t. C_1 and C_2 may be two values of one variable."""
+    (first, _, own), (second, _, other) = (without_bold(key).partition("_") for key in (a, b))
+    if first.strip("{}") != second.strip("{}"):
+        return False
+    letters = [{c for c in script if c.isalpha()} for script in (own, other)]
+    if not (own and other) or (first.isupper() and not is_joint):
+        return True
+    return letters[0] != letters[1] and (":" in own + other or all(letters))
 
 
 def _whole_values(body: Node) -> list[tuple[Node, tuple[Node, ...]]]:
