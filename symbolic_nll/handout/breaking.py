@@ -12,7 +12,7 @@ from symbolic_nll.syntax.tree import Add, Bind, Call, Mul, Neg, Node, Pow, Relat
 COLOUR, BLACK, END = "\x0e", "\x0f", "\x10"
 HANGING = 2.0  # em by which a row that continues another is indented
 _CUT = re.compile("\x01([0-9]+)\x02")  # a place to cut, with its depth in the formula
-_ON_THE_LINE = ("and", "log", "exp", "max", "min", "abs", "norm", "dot", "E")
+_ON_THE_LINE = ("and", "log", "exp", "max", "min", "abs", "norm", "dot", "E", "given")
 _GROUPS = str.maketrans({COLOUR: r"{\color{purple} ", BLACK: r"{\color{black} ", END: "}"})
 _FENCE = re.compile(r"\\(left|right)(?![A-Za-z])")
 _NESTING = re.compile(

@@ -1,8 +1,9 @@
 """What every format shows. Text here is prose with `$maths$`; formulas are printed LaTeX."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal
 
 from symbolic_nll.handout.displays import Display, Link, display
@@ -12,7 +13,7 @@ from symbolic_nll.proof.derivation import Derivation, StepError
 from symbolic_nll.proof.verdict import Status
 from symbolic_nll.proof.views import caption
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Apply, Node, Relation, Symbol
+from symbolic_nll.syntax.tree import Node, Relation, call
 
 if TYPE_CHECKING:
     from symbolic_nll.handout.drawing import Figure
@@ -83,18 +84,31 @@ def _section(derivation: Derivation, title: str, style: Style) -> Section:
     assumptions = "; ".join(f"${latex(a)}$" for a in derivation.assumptions if a not in shown)
     told: list[Node] = []
     passages: list[Passage] = []
-    for (role, label), group in groupby(derivation.blocks, _role):
+    roles = zip(_roles(derivation.blocks), derivation.blocks, strict=True)
+    for (role, label), pairs in groupby(roles, itemgetter(0)):
         content: list[Words | Display] = []
-        for run in _runs(group):
+        for run in _runs(part for _, block in pairs for part in _unmixed(block)):
             if isinstance(run[0], blocks.Citation):
                 content += _cited(run[0], told, style)
             else:
-                content += [words for block in run for words in _comments(block, told)]
+                for block in run:
+                    content += _comments(block, told, derivation.assumptions)
+                if not isinstance(run[0], blocks.Heading | blocks.Prose):
+                    content.append(Words("comment", "nll: exact"))
                 content.append(_set(run, style))
         after_claim = passages and passages[-1].role == "claim" and content[0].kind != "heading"
         role = role or ("proof" if after_claim else "")
         passages.append(Passage(role, (*content,), label or role.capitalize()))
     return Section(title, assumptions, (*passages,))
+
+
+def _roles(content: Sequence[blocks.Block]) -> list[tuple[str, str]]:
+    """The words that lead up to a named result in its role share its label, and so its box."""
+    roles = [*map(_role, content)]
+    for i in reversed(range(len(content) - 1)):
+        if isinstance(content[i], blocks.Prose) and roles[i][0] == roles[i + 1][0]:
+            roles[i] = roles[i + 1]
+    return roles
 
 
 def _role(block: blocks.Block) -> tuple[str, str]:
@@ -116,13 +130,24 @@ def _cited(citation: blocks.Citation, told: list[Node], style: Style) -> Iterato
     told.clear()
 
 
+def _unmixed(block: blocks.Block) -> Iterator[blocks.Block]:
+    """A chain is cut where a definition is replaced, as one display has one set of them."""
+    if not isinstance(block, blocks.Chain):
+        yield block
+        return
+    steps = block.steps
+    cuts = (i for i in range(1, len(steps)) if not {*steps[i - 1].given} <= {*steps[i].given})
+    for start, end in pairwise((0, *cuts, len(steps))):
+        yield replace(block, steps=steps[start:end])
+
+
 def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:
     """Each block alone, except that a chain joins the definition that it goes on from."""
     runs: list[list[blocks.Block]] = []
     for block in group:
         match runs[-1:], block:
-            case [[blocks.Premise(Relation("=", name))]], blocks.Chain((first, *_)) if (
-                first.claim.left == name and blocks.is_link(first.claim)
+            case [[blocks.Premise(Relation("=", name) as formula)]], blocks.Chain((first, *_)) if (
+                first.claim.left == name and blocks.is_link(first.claim) and formula in first.given
             ):
                 runs[-1].append(block)
             case _:
@@ -130,24 +155,19 @@ def _runs(group: Iterable[blocks.Block]) -> list[list[blocks.Block]]:
     return runs
 
 
-def _comments(block: blocks.Block, told: list[Node]) -> Iterator[Words]:
+def _comments(block: blocks.Block, told: list[Node], assumed: Sequence[Node]) -> Iterator[Words]:
     """What a checker of the page needs for this block, beyond what it has been `told`."""
-    facts: Sequence[Node] = ()
-    if isinstance(block, blocks.Premise):
-        facts = [block.formula]
-    elif isinstance(block, blocks.Chain):
-        facts = block.steps[-1].given
-        if not {*told} <= {*facts}:
-            told.clear()
-            yield Words("comment", "nll: reset")
+    if not isinstance(block, blocks.Premise | blocks.Chain):
+        return
+    facts = (block if isinstance(block, blocks.Premise) else block.steps[-1]).given
+    if not {*told} <= {*facts}:
+        told.clear()
+        yield Words("comment", "nll: reset")
     for fact in facts:
         if fact not in told:
             told.append(fact)
-            match fact:
-                case Relation("=", Symbol() | Apply()):
-                    yield Words("comment", f"nll: define {latex(fact)}")
-                case _:
-                    yield Words("comment", f"nll: assume {latex(fact)}")
+            word = "assume" if fact in assumed else "define"
+            yield Words("comment", f"nll: {word} {latex(fact)}")
 
 
 def _set(run: list[blocks.Block], style: Style) -> Words | Display:
@@ -182,11 +202,14 @@ def _links(block: blocks.Block, style: Style) -> Iterator[Link]:
 
 
 def _right(step: blocks.Step, style: Style, *, asked: bool) -> Node | None:
-    right = step.claim.right
+    right = blocks.right_side(step.claim)
     if asked and style.sheet == "worksheet":
         return None
     if step.labels:
         right = labelled(right, step.labels)
     elif style.colour and style.sheet == "handout" and blocks.is_link(step.claim):
         right = with_change_coloured(right, step.claim.left)
-    return coloured(right) if asked and style.sheet == "solutions" else right
+    right = coloured(right) if asked and style.sheet == "solutions" else right
+    if step.claim.right is blocks.right_side(step.claim):
+        return right
+    return call("given", right, *step.claim.right.children[1:])

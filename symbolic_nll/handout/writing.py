@@ -1,5 +1,6 @@
 """Models, results and derivations, in any mix, to one file."""
 
+import ast
 import os
 import re
 import traceback
@@ -46,11 +47,10 @@ def write_handout(
     if own and os.path.realpath(own) == os.path.realpath(path):
         raise Error(f"{path} is the template; write the handout to another file")
     several = isinstance(sources, Iterable) and not isinstance(sources, str)
-    found = [
-        item
-        for source in (sources if several else [sources])
-        for item in _resolved(source, pace=pace, **options)
-    ]
+    sources = [*sources] if several else [sources]
+    found = [item for source in sources for item in _resolved(source, pace=pace, **options)]
+    if title is None and len(sources) == 1 and is_file(sources[0]) and len(found) > 1:
+        title = _title_of(Path(sources[0]))
     derivations = [getattr(item, "derivation", item) for item in found]
     models = [item.model for item in found if getattr(item, "model", None)]
     if figures is True or (figures is None and models and form.one_file):
@@ -90,6 +90,12 @@ def format_of(path: Path, *, fragment: bool = False) -> Format:
 
 def is_file(source: Source) -> bool:
     return isinstance(source, os.PathLike) or (isinstance(source, str) and source.endswith(".py"))
+
+
+def _title_of(path: Path) -> str | None:
+    """The first line of its docstring, unless a full stop makes that a sentence."""
+    line = (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0].strip()
+    return None if line.endswith(".") else line or None
 
 
 def _resolved(source: Source, **options: Any) -> list[Any]:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symbolic_nll.errors import AssumptionError, ParseError
+from symbolic_nll.notes.exact import exact_verdict, told
 from symbolic_nll.notes.learning import after
 from symbolic_nll.notes.names import is_name, without_hats
 from symbolic_nll.notes.obligations import Obligations, Setting
-from symbolic_nll.notes.outcomes import settled
+from symbolic_nll.notes.outcomes import Outcome, settled
 from symbolic_nll.notes.prose import setting_of, with_condition, with_words
 from symbolic_nll.notes.reading.documents import DocumentError
 from symbolic_nll.notes.reading.links import Link, tree_of
@@ -16,6 +17,7 @@ from symbolic_nll.notes.reading.statements import Mark
 from symbolic_nll.notes.roles import Place
 from symbolic_nll.notes.scopes import Known, Scope, are_consistent
 from symbolic_nll.notes.steps import Report, Step
+from symbolic_nll.proof import scope as exact
 from symbolic_nll.proof.verdict import Status, Verdict, definition, undecided, unread
 from symbolic_nll.syntax.parser import read
 from symbolic_nll.syntax.plain import plain
@@ -51,7 +53,7 @@ class _Argument:
         self._stated = self.scope  # as it was when the theorem had been stated
 
     def _reset(self, part: Part) -> None:
-        self.part, self.scope = part, Scope()
+        self.part, self.scope, self._told = part, Scope(), exact.Scope()
         for text in self.assume:
             self._give(text, -1)
 
@@ -99,20 +101,33 @@ class _Argument:
         chain: Known | None = None  # the latest value of the name that heads the chain
         for position, link in enumerate(line.links):
             place, suspicion = self._place(line, position, is_theorem), None
-            if place is None:
-                verdict, chain = self._not_a_relation(line, position), None
-            else:
-                try:
-                    outcome = settled(place, Obligations(place, self.setting), self._name)
-                    verdict, suspicion = outcome.verdict, outcome.suspicion
-                    self.scope, chain = after(place, outcome, chain)
-                except Exception as error:  # one step must not cost the report on a whole course
-                    verdict = undecided(f"{FAULT}: {error!r}")
+            try:
+                outcome = self._outcome(line, position, place)
+                verdict, suspicion = outcome.verdict, outcome.suspicion
+                self.scope, chain = after(place, outcome, chain) if place else (self.scope, None)
+            except Exception as error:  # one step must not cost the report on a whole course
+                verdict = undecided(f"{FAULT}: {error!r}")
             self.report.ignored += link.ignored
             if line.is_step(link) and (
                 not line.statement.inline or verdict.status in _INLINE_STEPS
             ):
                 self.report.steps.append(self._step(link, verdict, suspicion))
+
+    def _outcome(self, line: Line, position: int, place: Place | None) -> Outcome:
+        """An exact step that is refuted may have been edited to rest on the page, so ask that."""
+
+        def on_the_page() -> Outcome:
+            if place is None:
+                return Outcome(self._not_a_relation(line, position))
+            return settled(place, Obligations(place, self.setting), self._name)
+
+        if not line.statement.is_exact:
+            return on_the_page()
+        verdict = exact_verdict(self._told, line.links[position].text.string)
+        if verdict.status is Status.REFUTED and place:
+            return on_the_page()
+        is_given = verdict.status is Status.DEFINITION
+        return Outcome(verdict, () if verdict or is_given else None, is_a_repeat=is_given)
 
     def _not_a_relation(self, line: Line, position: int) -> Verdict:
         reading = line.links[position].reading
@@ -153,7 +168,7 @@ class _Argument:
             case "reset":
                 pass
             case _:
-                wanted = "`assume CONDITION`, `define NAME = FORMULA`, `ignore` or `reset`"
+                wanted = "`assume CONDITION`, `define NAME = FORMULA`, `exact`, `ignore` or `reset`"
                 raise DocumentError(f"{self._where(origin)}: after `nll:` comes {wanted}")
 
     def _name(self, origin: int) -> str:
@@ -166,6 +181,7 @@ class _Argument:
         """Take what the author tells us outright. The page never replaces it."""
         try:
             tree = read([text], self.part.notation)[0].tree
+            self._told = told(self._told, text, defines=defines)
         except ParseError as error:
             raise AssumptionError(f"cannot read the assumption `{text}`: {error}") from None
         for part in parts(tree, "and"):
@@ -177,7 +193,7 @@ class _Argument:
                     )
                 known = Known(fact, origin, guard=(*guard,), is_given=True)
                 named = fact.op == "=" and is_name(fact.left) and fact.left not in walk(fact.right)
-                if defines and not named:
+                if defines and not (named or exact.defined_by(fact)):
                     raise AssumptionError(f"`{text}` is not of the form name = formula")
                 if named and (defines or isinstance(fact.left, Symbol | Apply)):
                     self.scope = self.scope.defining(known)
@@ -193,7 +209,7 @@ class _Argument:
             reason = f"{link.reading.problem} at column {self.document.place(focus).column}"
             verdict = replace(verdict, reason=reason, written=" ".join(link.text.string.split()))
         else:
-            verdict = replace(verdict, written=link.reading.tree)
+            verdict = replace(verdict, written=link.reading.as_typed)
         if verdict.status is Status.REFUTED and not verdict.reason:
             lines = {self.document.place(origin).line for origin in (link.text.origins[0], focus)}
             verdict = replace(verdict, reason=_BELOW if len(lines) > 1 else "the two sides differ")

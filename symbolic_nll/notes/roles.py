@@ -118,6 +118,8 @@ class Place:
     @cached_property
     def role(self) -> Role:
         left, right, intent = self.claim.left, self.claim.right, self.link.intent
+        if self.statement.is_exact and not intent:
+            return Role.CLAIM
         if self.claim.op != "=":
             later = (
                 self.position
@@ -265,6 +267,8 @@ class Place:
     def is_asserted(self) -> bool:
         """Whether it is surely meant to hold for all values, so that a counterexample matters."""
         statement, sentence = self.statement, self.statement.sentence
+        if self.role is Role.CLAIM and statement.is_exact:
+            return True
         if self.role is not Role.CLAIM or self.claim.op not in ("=", "sim"):
             return False
         if statement.inline:

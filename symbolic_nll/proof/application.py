@@ -34,6 +34,7 @@ from symbolic_nll.syntax.tree import (
     multiply,
     rebuild,
     subtract,
+    unspelled,
     walk,
 )
 from symbolic_nll.terms.showing import words
@@ -52,6 +53,7 @@ def verdict_using(claim: Relation, lemmas: Sequence[Lemma], scope: Scope) -> Ver
     if alone.status is Status.REFUTED:
         return alone
     names = [*dict.fromkeys(lemma.name for lemma in lemmas)]
+    claim, scope = unspelled(claim), scope.unspelled()
     try:
         use = _Use(claim, scope.assuming())
         for lemma in lemmas:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from symbolic_nll.proof.lemmas import Lemma
 from symbolic_nll.proof.verdict import Verdict
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import COMPARISONS, Node, Relation
+from symbolic_nll.syntax.tree import COMPARISONS, Call, Node, Relation
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,7 @@ class Premise:
     """A displayed definition or assumption."""
 
     formula: Node
+    given: tuple[Node, ...] = ()  # all that is in force once it is said
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,14 @@ class Citation:
 
 
 Block = Heading | Prose | Premise | Chain | Citation
+
+
+def right_side(link: Relation) -> Node:
+    """Without the variable that a ∝ may name."""
+    match link:
+        case Relation("propto", _, Call("given", (right, *_))):
+            return right
+    return link.right
 
 
 def is_link(relation: Relation) -> bool:

@@ -59,6 +59,7 @@ def _texts(formula: Formula) -> list[str]:
 def judge(reading: Reading, assumptions: Sequence[Written]) -> Verdict:
     """The verdict, with the likely slip to be sought if it is refuted."""
     verdict = verdict_of(question := Question(reading, assumptions))
+    verdict = replace(verdict, written=verdict.written and reading.as_typed)
     if verdict.status is Status.REFUTED:
         return replace(verdict, find_hint=partial(find_hint, reading, question))
     return verdict

@@ -10,15 +10,35 @@ from typing import Self
 
 from symbolic_nll.errors import Error
 from symbolic_nll.proof.application import broken_chain, verdict_using
-from symbolic_nll.proof.blocks import Block, Chain, Citation, Heading, Premise, Prose, Step, is_link
+from symbolic_nll.proof.blocks import (
+    Block,
+    Chain,
+    Citation,
+    Heading,
+    Premise,
+    Prose,
+    Step,
+    is_link,
+    right_side,
+)
 from symbolic_nll.proof.claims import Formula, read_with
 from symbolic_nll.proof.lemmas import Lemma, cited_lemma, proved_lemma
-from symbolic_nll.proof.scope import AsTyped, Scope
+from symbolic_nll.proof.scope import AsTyped, Scope, defined_by
 from symbolic_nll.proof.siblings import importable
 from symbolic_nll.proof.verdict import Status, Verdict
 from symbolic_nll.proof.views import as_markdown, as_text
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import ARROWS, Apply, Bind, Call, Node, Relation, Symbol, parts
+from symbolic_nll.syntax.tree import (
+    ARROWS,
+    Bind,
+    Call,
+    Node,
+    Relation,
+    Symbol,
+    call,
+    parts,
+    unspelled,
+)
 
 Using = Lemma | Iterable[Lemma]
 
@@ -71,20 +91,16 @@ class Derivation:
         for condition in map(self._read, conditions):
             self.assumptions.append(condition)
             if show:
-                self._add(Premise(condition))
+                self._add(Premise(condition, self._scope().given))
         return self
 
     def define(self, definition: Formula, *, show: bool = True) -> Self:
-        """`name = formula` or `f(x) = formula`. It replaces an earlier definition of that name."""
+        """An equation for a name, its square or inverse, or `f(x)`. It replaces an earlier one."""
         tree = self._read(definition)
-        match tree.args[0] if isinstance(tree, Call) and tree.name == "for" else tree:
-            case Relation("=", Symbol(name, sub, sup), _):
-                self._definitions[name, sub, sup] = tree
-            case Relation("=", Apply(head, args), _):
-                self._definitions[head, len(args)] = tree
-            case _:
-                raise Error(f"`{plain(tree)}` is not of the form name = formula")
-        return self._add(Premise(tree)) if show else self
+        if (name := defined_by(tree)) is None:
+            raise Error(f"`{plain(tree)}` is not of the form name = formula")
+        self._definitions[name] = tree
+        return self._add(Premise(tree, self._scope().given)) if show else self
 
     def start(self, formula: Formula) -> Self:
         self._last, self._continues = self._read(formula), False
@@ -117,8 +133,9 @@ class Derivation:
         *,
         labels: Mapping[Formula, str] | None = None,
         using: Using = (),
+        variable: Formula | None = None,
     ) -> Self:
-        """The next line, after "=", "<", "<=", ">", ">=" or "propto".
+        """The next line, after "=", "<", "<=", ">", ">=" or "propto", which may have a `variable`.
 
         After an equation, "iff" or "implies" leads to the next one.
         """
@@ -131,6 +148,11 @@ class Derivation:
                 raise Error(f"{op} joins statements, and `{plain(side)}` is not one")
             if op not in ARROWS and isinstance(side, Relation):
                 raise Error(f"`{plain(side)}` is a statement: join it with iff or implies")
+        if variable is not None:
+            names = parts(self._read(variable), "and")
+            if op != "propto" or not all(isinstance(name, Symbol) for name in names):
+                raise Error("`variable` is for propto, and takes a name or a list such as `a, b`")
+            claim = replace(claim, right=call("given", claim.right, *names))
         return self._step(claim, because, labels or {}, _lemmas(using))
 
     def claim(
@@ -141,7 +163,7 @@ class Derivation:
         self._last, first, lemmas = None, len(self.blocks), _lemmas(using)
         for link in _links(self._read(statement)):
             self._continues = link.left == self._last and _can_chain(link)
-            self._step(link, because, {}, lemmas)
+            self._step(link, "" if self._continues else because, {}, lemmas)
         chain = self.blocks[-1]
         assert isinstance(chain, Chain)
         self.blocks[-1] = replace(chain, role=role)
@@ -157,8 +179,9 @@ class Derivation:
             raise Error("lemma() comes right after one chain, or a claim of one statement")
         if any(not {*step.given} <= {*self._result.given} for step in chain.steps):
             raise Error(f"{name} is no lemma: a definition is replaced within its chain")
-        lemma = proved_lemma(name, [(s.claim, s.using) for s in chain.steps], self._result)
-        if flaw := _flaw(chain, lemma, self._result):
+        scope = self._result.unspelled()
+        lemma = proved_lemma(name, [(unspelled(s.claim), s.using) for s in chain.steps], scope)
+        if flaw := _flaw(chain, lemma, scope):
             if not self._deferred:
                 raise StepError(f"{name} is no lemma: {flaw}")
             return replace(lemma, flaw=flaw)
@@ -177,7 +200,7 @@ class Derivation:
             file, line = _caller()
             raise StepError(f"{file}:{line}: {name} cannot be cited: {plain(claim)}\n{verdict}")
         self._add(Citation(name, claim, conditions))
-        return cited_lemma(name, claim, scope, verdict)
+        return cited_lemma(name, unspelled(claim), scope.unspelled(), verdict)
 
     def fails(self, step: Step) -> bool:
         return not _stands(step) if self.strict else step.verdict.status is Status.REFUTED
@@ -195,7 +218,7 @@ class Derivation:
         chain = self.blocks.pop() if self._continues else Chain(())
         assert isinstance(chain, Chain)
         self._add(replace(chain, steps=(*chain.steps, step)))
-        self._last = claim.right if _can_chain(claim) else None
+        self._last = right_side(claim) if _can_chain(claim) else None
         self._continues, self._result = True, scope
         return self
 
@@ -208,7 +231,7 @@ class Derivation:
     def _read(self, formula: Formula) -> Node:
         reading, declared = read_with(formula, (), self._notation)
         self.assumptions += [fact.tree for fact in declared if fact.tree not in self.assumptions]
-        return reading.tree
+        return reading.as_typed
 
     def _add(self, block: Block) -> Self:
         self.blocks.append(block)

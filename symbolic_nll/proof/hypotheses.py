@@ -62,6 +62,10 @@ def _holds(
             return True
         if isinstance(fact, Relation) and fact.op == "is" and plain(fact.right) in _SORTS:
             return plain(fact.right) in sorts_of(fact.left, [step, lemma.statement], scope)
+        if lemma.proof and isinstance(fact, Relation) and fact.right == Symbol("random"):
+            # This only decides how names are read, and the chain is proved again as they are here.
+            sorts = sorts_of(fact.left, [step, lemma.statement], scope)
+            return bool(sorts) and "constant" not in sorts
         if scope.verdict(fact):
             # A proved lemma is proved again, so only a cited one depends on the reading.
             own = scope.sequent(fact)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from symbolic_nll.elaboration.densities import is_probability
+from symbolic_nll.elaboration.distributions import law
 from symbolic_nll.elaboration.spelling import (
     CONSTANTS,
     family,
@@ -132,12 +133,21 @@ def _letters(key: Node) -> list[Symbol]:
     return letters if len(letters) == len(_slots(key)) else []
 
 
+def _drawn(measure: Node) -> Node:
+    """The parameters of a standard law are free."""
+    match measure:
+        case Relation("sim", variable, distribution) if law(distribution):
+            return variable
+    return measure
+
+
 def _bound(tree: Node, densities: bool) -> Iterator[Symbol | Apply]:
     """With what an expectation averages over."""
     for node in walk(tree):
         found = [*varied_by(node)]
         if is_moment(node):
-            found += node.args[MOMENTS[node.name] :]
+            measures = node.args[MOMENTS[node.name] :]
+            found += measures if densities else map(_drawn, measures)
         elif densities and isinstance(node, Apply) and is_probability(node.function):
             found += node.args
         yield from (name for each in found for name in operands(each))

@@ -115,7 +115,7 @@ _ROWS = (
     Function("hurwitz", arity=2, latex=r"\zeta", arb="zeta", domain="x > 1, y > 0"),
     Function("transpose"),
     Function("inverse", "inv", means="x**(-1)"),
-    Function("trace", "tr Tr"),
+    Function("trace", "tr Tr", latex=r"\operatorname{tr}"),
     Function("det", latex=r"\det"),
     Function("norm", arity=None),
     Function("inner", arity=2),

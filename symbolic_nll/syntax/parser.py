@@ -12,7 +12,7 @@ from symbolic_nll.syntax.grammar import statements
 from symbolic_nll.syntax.grammar.arithmetic import Parser
 from symbolic_nll.syntax.grammar.cursor import Choice, Consulted, Cursor, Notation
 from symbolic_nll.syntax.grammar.symbols import key_of
-from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, children, parts
+from symbolic_nll.syntax.tree import Apply, Call, Node, Relation, Symbol, children, parts, unspelled
 
 MAX_READINGS = 32
 MAX_WORDED = 300
@@ -60,6 +60,7 @@ class Reading:
 
     text: str
     tree: Node
+    as_typed: Node  # the tree with its spellings, for printing
     notation: Notation
     choices: tuple[Choice, ...] = ()
     products: tuple[Symbol, ...] = ()  # names before a bracket that were guessed to be factors
@@ -74,7 +75,7 @@ class Reading:
         found = {self.tree}
         for flipped in (*zip(choices), *topics, *islice(subsets, MAX_READINGS)):
             try:
-                tree = _read(self.text, self.notation, frozenset(flipped))[0]
+                tree = unspelled(_read(self.text, self.notation, frozenset(flipped))[0])
             except ParseError:
                 continue
             if tree not in found:
@@ -120,7 +121,8 @@ def read(texts: Sequence[str], notation: Notation | None = None) -> list[Reading
             if not function and (key := key_of(name)) not in notation.scalars
             if alone == (key in notation.quantities) and name.name not in (r"\pi", "e")
         }
-        readings.append(Reading(text, tree, notation, (*cursor.choices,), (*products,)))
+        choices = (*cursor.choices,)
+        readings.append(Reading(text, unspelled(tree), tree, notation, choices, (*products,)))
     return readings
 
 
@@ -166,7 +168,7 @@ def _kinds(tree: Node) -> Iterator[tuple[str, str]]:
 def reread(reading: Reading, text: str) -> Node | None:
     """An edited text in the reading's notation; None if it no longer reads."""
     try:
-        return _parsed(text, Consulted(reading.notation), frozenset())[0]
+        return unspelled(_parsed(text, Consulted(reading.notation), frozenset())[0])
     except ParseError:
         return None
 
@@ -228,11 +230,12 @@ def _properties(subjects: tuple[Node, ...], words: str) -> list[Node]:
             "CDF", "cdf"
         )
         word = re.sub(r"[-.]|(?<=random) variable| number", "", word)
+        spelling = Symbol("density") if "densit" in word else None
         word = (
             "distribution" if re.search("densit|mass|p[dm]f", word) else _SYNONYMS.get(word, word)
         )
         if word in ("independent", "uncorrelated", "iid", "disjoint"):
             stated.append(Relation("is", Call("tuple", subjects), Symbol(word)))
         else:
-            stated += [Relation("is", subject, Symbol(word)) for subject in subjects]
+            stated += [Relation("is", subject, Symbol(word), spelling) for subject in subjects]
     return stated

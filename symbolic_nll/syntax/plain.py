@@ -1,7 +1,18 @@
 """Written trees as one line of text for the terminal."""
 
 from symbolic_nll.syntax.names import readable
-from symbolic_nll.syntax.printer import Level, digits, level, predicate
+from symbolic_nll.syntax.printer import (
+    Level,
+    are_indices,
+    as_in_a_book,
+    as_powers,
+    digits,
+    grouped,
+    is_closed,
+    level,
+    merged,
+    predicate,
+)
 from symbolic_nll.syntax.tree import (
     INFINITY,
     INTERVALS,
@@ -31,6 +42,7 @@ _SIGNS = {
     "otimes": "⊗", "subseteq": "⊆",
     "cup": "∪", "cap": "∩", "setminus": "∖", "neg": "¬",
     "propto": "∝", "perp": "⊥", "sum": "∑", "prod": "∏", "int": "∫", "gamma": "Γ",
+    "succ": "≻", "succeq": "⪰", "prec": "≺", "preceq": "⪯", "trace": "tr",
 }  # fmt: skip
 _FENCES = {"abs": "||", "norm": "‖‖", "set": "{}", "tuple": "()", **{i: i for i in INTERVALS}}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -42,11 +54,12 @@ _NUMBER_SETS: dict[tuple[Node, Node], str] = {
 
 
 def plain(node: Node) -> str:
-    match node:
+    match node := as_in_a_book(node):
         case Number():
             return digits(node)
         case Symbol(name, sub, sup):
-            return readable(name) + _script("_", *sub) + (f"^({_listed(sup)})" if sup else "")
+            below = f"_({''.join(map(plain, sub))})" if are_indices(sub) else _script("_", *sub)
+            return readable(name) + below + (f"^({_listed(sup)})" if sup else "")
         case Apply(function, args, separators, derivatives):
             marks = [
                 f"{m} " if m in ",;" else f" {m} " for m in separators.ljust(len(args) - 1, ",")
@@ -71,11 +84,12 @@ def plain(node: Node) -> str:
             return _held(Level.ATOM, base) + str(power).translate(_RAISED)
         case Pow(base, exponent):
             return _held(Level.ATOM, base) + _script("^", exponent)
-        case Derivative(body, variable):
-            return f"∂/∂{plain(variable)} [{plain(body)}]"
-        case Relation("is", left, Symbol(word)):
-            subjects = parts(left, "tuple")
-            return f"{_listed(subjects)} {predicate(word, len(subjects))}"
+        case Derivative():
+            return _derivative(node)
+        case Relation("is", left):
+            return f"{_listed(parts(left, 'tuple'))} {predicate(node)}"
+        case Relation("propto", left, Call("given", (right, *variables))):
+            return f"{plain(left)} ∝{_script('_', *variables)} {plain(right)}"
         case Relation(op, left, right):
             return f"{plain(left)} {_SIGNS.get(op, op)} {plain(right)}"
         case Bind():
@@ -83,6 +97,19 @@ def plain(node: Node) -> str:
         case Call(name, args):
             return _call(name, args)
     raise AssertionError(node)
+
+
+def _derivative(node: Derivative) -> str:
+    variables, body = merged(node)
+    order = str(len(variables)).translate(_RAISED) * (len(variables) > 1)
+    if node.spelling == "∇":
+        text = plain(body) if is_closed(body) else f"[{plain(body)}]"
+        return f"∇{_script('_', node.variable)}{order} {text}"
+    sign = "d" if "d" in node.spelling else "∂"
+    below = "".join(sign + plain(each) for each in as_powers(variables))
+    if "/" in node.spelling:
+        return f"{sign}{order}{_held(Level.ATOM, body)}/{below}"
+    return f"{sign}{order}/{below} [{plain(body)}]"
 
 
 def _held(needed: Level, node: Node) -> str:
@@ -138,8 +165,10 @@ def _call(name: str, args: tuple[Node, ...]) -> str:
             return " · ".join([*ended, _held(Level.PRODUCT, last)])
         case "and", (Relation(_, _, middle) as first, Relation(op, same, last)) if middle == same:
             return f"{plain(first)} {_SIGNS.get(op, op)} {plain(last)}"
-        case (("and" | "or"), _):
-            return f" {name} ".join(map(plain, args))
+        case "and", _:
+            return " and ".join(plain(member) for group in grouped(args) for member in group)
+        case "or", _:
+            return " or ".join(map(plain, args))
         case "given", (first_of, *rest):
             return f"{plain(first_of)} | {_listed(tuple(rest))}"
         case (("cup" | "cap" | "setminus" | "odot" | "otimes"), _):

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from enum import IntEnum
+from itertools import groupby
 
 from symbolic_nll.syntax.functions import FUNCTIONS
+from symbolic_nll.syntax.grammar.cursor import MAX_ORDER
 from symbolic_nll.syntax.interning import remembered
 from symbolic_nll.syntax.tree import (
     EVENTS,
@@ -29,6 +32,8 @@ from symbolic_nll.syntax.tree import (
     Relation,
     Symbol,
     free_names,
+    is_plain,
+    number,
     parts,
     rebuild,
     walk,
@@ -49,7 +54,10 @@ class Level(IntEnum):
 
 
 _RELATIONS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "=": "=", "<": "<", ">": ">"}
-_ORDERS = {"positive definite": r"\succ", "positive semidefinite": r"\succeq"}
+_ORDERS = {"positive definite": "succ 0", "positive semidefinite": "succeq 0"}
+_INDICES = frozenset(map(Symbol, "ijklmnrst"))
+_PLURALS = {"matrix": "matrices", "density": "densities"}
+_GAMMA, _GAMMA_LAW = Symbol(r"\Gamma"), Symbol(r"\mathrm{Gamma}")
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
 _FENCES = {
     "abs": (r"\lvert", r"\rvert"),
@@ -124,11 +132,12 @@ def digits(node: Number) -> str:
 
 @remembered
 def latex(node: Node) -> str:
-    match node:
+    match node := as_in_a_book(node):
         case Number():
             return digits(node)
         case Symbol(name, sub, sup):
-            return name + _script("_", sub) + (f"^{{({_listed(sup)})}}" if sup else "")
+            below = f"_{{{' '.join(map(latex, sub))}}}" if are_indices(sub) else _script("_", sub)
+            return name + below + (f"^{{({_listed(sup)})}}" if sup else "")
         case Apply(Symbol(name, sub, sup), args, separators, derivatives):
             marks = [*(_SEPARATORS[mark] for mark in separators.ljust(len(args) - 1, ",")), ""]
             inner = "".join(latex(arg) + mark for arg, mark in zip(args, marks, strict=True))
@@ -149,15 +158,10 @@ def latex(node: Node) -> str:
             return _call(name, args)
         case Bind():
             return _bind(node)
-        case Derivative(body, variable):
-            whole = isinstance(_bare(body), Symbol | Apply)
-            text = latex(body) if whole else _fenced(latex(body), body, pair=("[", "]"))
-            return rf"\frac{{\partial}}{{\partial {latex(variable)}}} {text}"
-        case Relation("is", left, Symbol(word)) if word in _ORDERS and not isinstance(left, Symbol):
-            return rf"{latex(left)} {_ORDERS[word]} 0"
-        case Relation("is", left, Symbol(word)):
-            subjects = parts(left, "tuple")
-            return rf"{_listed(subjects)} \text{{ {predicate(word, len(subjects))}}}"
+        case Derivative():
+            return _derivative(node)
+        case Relation("is", left):
+            return rf"{_listed(parts(left, 'tuple'))} \text{{ {predicate(node)}}}"
         case Relation("depends", left, right):
             return rf"{latex(left)} \text{{ depends on }} {latex(right)}"
         case Relation("propto", left, Call("given", (right, *variables))):
@@ -167,22 +171,130 @@ def latex(node: Node) -> str:
     raise AssertionError(node)
 
 
-def predicate(word: str, subjects: int) -> str:
+def as_in_a_book(node: Node) -> Node:
+    """A node that is only fit for printing, where books have a sign or a name of their own."""
+    match node:
+        case Relation("is", gap, Symbol(word), spelling) if word in _ORDERS and (
+            spelling or not (isinstance(gap, Symbol) or parts(gap, "tuple")[1:])
+        ):
+            sign, *zero = (latex(spelling) if spelling else _ORDERS[word]).split()
+            match gap:
+                case Add((upper, Neg(lower))) if not zero:
+                    sides = upper, lower
+                case _:
+                    sides = gap, ZERO
+            return Relation(sign, *(sides if sign.startswith("succ") else sides[::-1]))
+        case Apply(head, args, separators) if head is _GAMMA and separators[:1] in ("|", ";"):
+            return Apply(_GAMMA_LAW, args, separators, node.derivatives)
+        case Relation("sim", left, Apply(head, args, separators)) if head is _GAMMA:
+            return Relation("sim", left, Apply(_GAMMA_LAW, args, separators))
+    return node
+
+
+def are_indices(scripts: tuple[Node, ...]) -> bool:
+    """Whether they are set side by side, with no commas."""
+    return len(scripts) > 1 and _INDICES.issuperset(scripts)
+
+
+def merged(node: Derivative) -> tuple[list[Node], Node]:
+    """The variables of the derivatives that are written with one sign, and what it acts on."""
+
+    def inside(body: Node) -> Node:
+        if isinstance(body, Derivative):
+            return body.body
+        return decorated(inside(body.children[0]), *map(latex, body.children[1:]))
+
+    variables, body = [node.variable], node.body
+    is_gradient = node.spelling == "∇"
+    while isinstance(inner := _bare(body), Derivative) and inner.spelling == node.spelling:
+        is_apart = is_gradient and (inner.variable is not node.variable or variables[1:])
+        if is_apart or len(variables) == MAX_ORDER:
+            break
+        variables, body = [*variables, inner.variable], inside(body)
+    return variables, body
+
+
+def as_powers(variables: list[Node]) -> list[Node]:
+    """x, x as x²."""
+    is_repeated = variables[1:] and len({*variables}) == 1
+    return [Pow(variables[0], number(len(variables)))] if is_repeated else variables
+
+
+def is_closed(operand: Node) -> bool:
+    """Whether it needs no bracket after the sign of a derivative."""
+    match _bare(operand):
+        case Call("log", (inner,)):
+            return isinstance(_bare(inner), Symbol | Apply)
+        case Pow(base, _):
+            return isinstance(base := _bare(base), Call) and base.name == "norm"
+        case Call(name):
+            return name in MOMENTS
+    return isinstance(_bare(operand), Symbol | Apply)
+
+
+def _derivative(node: Derivative) -> str:
+    variables, body = merged(node)
+    order = f"^{{{len(variables)}}}" * (len(variables) > 1)
+    text = latex(body) if is_closed(body) else _fenced(latex(body), body, pair=("[", "]"))
+    if node.spelling == "∇":
+        return rf"\nabla{_script('_', (node.variable,))}{order} {text}"
+    sign = r"\mathrm{d}" if "d" in node.spelling else r"\partial"
+    below = r" \, ".join(f"{sign} {latex(each)}" for each in as_powers(variables))
+    if "/" in node.spelling:
+        return rf"\frac{{{sign}{order} {_at_least(Level.DOT, body)}}}{{{below}}}"
+    return rf"\frac{{{sign}{order}}}{{{below}}} {text}"
+
+
+def _is_a_word(subject: Node) -> bool:
+    """Only these are read in a list before "are"."""
+    return isinstance(subject, Symbol) and all(map(_is_a_script, subject.children))
+
+
+def _is_a_script(script: Node) -> bool:
+    return isinstance(script, Number) or (is_plain(script) and script.name != "*")
+
+
+def grouped(members: tuple[Node, ...]) -> tuple[list[Node], list[Node]]:
+    """The statements in words, with neighbours that say the same as one; and the others."""
+    worded = [m for m in members if isinstance(m, Relation) and _is_worded(m)]
+
+    def said(member: Relation) -> object:
+        is_shared = _is_a_word(member.left) and predicate(member).split()[1] != "the"
+        return predicate(member) if is_shared else member
+
+    groups = ([*group] for _, group in groupby(worded, said))
+    joined = [
+        replace(first, left=Call("tuple", (first.left, *(m.left for m in rest)))) if rest else first
+        for first, *rest in groups
+    ]
+    return [*joined], [member for member in members if member not in worded]
+
+
+def _is_worded(statement: Relation) -> bool:
+    return statement.op == "is" and as_in_a_book(statement) is statement
+
+
+def predicate(statement: Relation) -> str:
+    word = latex(statement.spelling or statement.right)
+    first, *others = parts(statement.left, "tuple")
+    is_a_family = word in ("iid", "independent") and first.children and _is_a_word(first)
     if word.endswith("rank"):
-        return f"has {word}"
+        return f"{'have' if others else 'has'} {word}"
     nouns = (
         "vector",
         "matrix",
         "scalar",
         "function",
         "distribution",
+        "density",
         "regular parameter",
         "scale",
         "symmetric variable",
     )
     noun = word in nouns
     article = "a " if noun else "the " if word in _DEFINITE else "an " * (word == "event")
-    return f"are {word}" if subjects > 1 else f"is {article}{word}"
+    plural = _PLURALS.get(word, word + "s" * (article in ("a ", "an ")))
+    return f"are {plural}" if others or is_a_family else f"is {article}{word}"
 
 
 def _listed(nodes: tuple[Node, ...]) -> str:
@@ -196,7 +308,8 @@ def _script(mark: str, nodes: tuple[Node, ...]) -> str:
 
 def _is_tall(*nodes: Node) -> bool:
     return any(
-        isinstance(node, Div | Bind | Derivative)
+        isinstance(node, Div | Bind)
+        or (isinstance(node, Derivative) and node.spelling != "∇")
         or (isinstance(node, Call) and node.name in ("cases", "binomial", "matrix"))
         for node in walk(*nodes)
     )
@@ -265,7 +378,7 @@ def _closed(node: Node) -> str:
     match node:
         case Call("log" | "det" as name, (inner,)):
             return FUNCTIONS[name].latex + _bracketed(inner)
-        case Bind() | Derivative():
+        case Bind() | Derivative(spelling="" | "d" | "∇"):
             return _bracketed(node)
     return _at_least(Level.OPERATOR, node)
 
@@ -288,6 +401,9 @@ def _gap(before: Node, factor: Node, text: str) -> str:
     if text[0].isdigit() or (isinstance(before, Number) and isinstance(factor, Div)):
         return r" \times "
     if text.startswith(("(", r"\left(", r"\left[")) and isinstance(before, Symbol | Pow):
+        return r"\,"
+    is_named = isinstance(factor, Apply) and text.startswith(r"\mathrm")
+    if is_named or (isinstance(before, Call) and before.name in ("sqrt", "root")):
         return r"\,"
     return "" if isinstance(before, Number) else " "
 
@@ -394,8 +510,9 @@ def _environment(name: str, rows: str) -> str:
 
 def _conjunction(members: tuple[Node, ...]) -> str:
     """`a < b` and `b < c` are printed as one chain."""
+    worded, others = grouped(members)
     text, previous = "", None
-    for member in members:
+    for member in others:
         piece = (
             _bracketed(member)
             if isinstance(member, Call) and member.name == "or"
@@ -406,7 +523,7 @@ def _conjunction(members: tuple[Node, ...]) -> str:
         else:
             text += r" \text{ and } " * bool(text) + piece
         previous = member.right if isinstance(member, Relation) else None
-    return text
+    return ", ".join(filter(None, (*map(latex, worded), text)))
 
 
 def _names_its_variable(limit: Node) -> bool:

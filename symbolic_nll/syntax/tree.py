@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, TypeVar, cast
 
 from symbolic_nll.syntax.interning import Interned, interned, remembered
 
@@ -129,6 +129,7 @@ class Derivative(_Written):
 
     body: Node
     variable: Node
+    spelling: str = ""  # the sign ∇ or d, if not ∂; then "/" if the body stands over the bar
 
 
 @interned
@@ -142,9 +143,11 @@ class Relation(_Written):
     op: str
     left: Node
     right: Node
+    spelling: Node | None = None  # the word typed for an `is`: "density", "succ" or "succ 0"
 
 
 Node = Number | Symbol | Apply | Call | Add | Neg | Mul | Div | Pow | Bind | Derivative | Relation
+Tree = TypeVar("Tree", bound=Node)
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 ARROWS = ("iff", "implies")
@@ -241,8 +244,21 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
         case Symbol():
             return Symbol(node.name, new[: len(node.sub)], new[len(node.sub) :])
         case Relation():
-            return Relation(node.op, *new)
+            return Relation(node.op, new[0], new[1], node.spelling)
+        case Derivative():
+            return Derivative(new[0], new[1], node.spelling)
     return type(node)(*new)  # type: ignore[arg-type]
+
+
+@remembered
+def unspelled(node: Tree) -> Tree:
+    """The same for ∇f, df/dx and ∂f/∂x. Only what is to be printed keeps a spelling."""
+    bare = rebuild(node, unspelled)
+    if isinstance(bare, Derivative):
+        bare = Derivative(bare.body, bare.variable)
+    elif isinstance(bare, Relation):
+        bare = Relation(bare.op, bare.left, bare.right)
+    return cast(Tree, bare)
 
 
 def walk(*roots: Node) -> tuple[Node, ...]:

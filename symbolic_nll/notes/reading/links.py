@@ -90,6 +90,8 @@ class Reader:
 
     def links(self, statement: Statement) -> list[Link]:
         members, signs = list(statement.chain.members), statement.chain.signs
+        if statement.is_exact and members[0] and not signs:
+            return [Link(members[0], 0, self._read(members[0].string), "", 0 in statement.ignored)]
         if not statement.inline:
             members[0] = members[0] or self._last or members[0]
             self._last = members[-1] if statement.chain.join not in ("where", "if") else self._last
@@ -116,7 +118,8 @@ class Reader:
     ) -> Iterator[Link]:
         for i, ((left, right), sign) in enumerate(zip(pairwise(members), signs, strict=True)):
             written = sign.string
-            bare = found[1] if (found := _DECORATED.match(written)) else written.strip("{ }")
+            bare = found[1] if (found := _DECORATED.match(written)) else written
+            bare = bare if "_" in bare else bare.strip("{ }")
             bare = "=" if bare in (r"\leftarrow", r"\gets") else bare
             space = Text.at(" ", sign.origins[0])
             text = Text.join([left, space, Text.at(bare, sign.origins[0]), space, right])

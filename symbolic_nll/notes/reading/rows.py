@@ -41,6 +41,7 @@ _BLANK = re.compile(
 _SPACE = r"(?:\s|\\[,;:! ]|~|\\q?quad|\\(?:left|right)\.)"
 _EDGES = re.compile(rf"\A{_SPACE}+|(?<![\s\\])(?:{_SPACE}|(?<!\\right)[.,;])++\Z|\A[.,;]\Z")
 _OPERATOR = r"(?:[-+*/]|\\cdot|\\times)(?![a-z])"
+_SUBSCRIPT = re.compile(rf"_(?:{GROUP}|\\?[A-Za-z]+)")
 _JOINS = {
     "implies": r"so|hence|thus|therefore|then|i\.e\.|giv(?:es|ing)|implies",
     "iff": r"or equivalently|iff|if and only if",
@@ -94,6 +95,36 @@ def chains(formula: Text) -> list[Chain]:
             chain.join, chain.join
         )
     return found
+
+
+def one_chain(formula: Text) -> Chain:
+    """A display that is known to hold one chain, cut at its arrows, or else at its signs.
+
+    Words after a gap are a remark. Any others, or a comma, make it a single statement.
+    """
+    bare = _bare(formula)
+    pieces, position, last = [], 0, ""
+    for kind, start, end in _marks(bare.string):
+        if last == "remark" and kind not in ("row", ""):
+            continue
+        between = bare[position : position if last == "remark" else start]
+        is_aside = kind == "remark" and last == "gap" and not between.strip()
+        is_layout = kind in ("gap", "row", "") or is_aside
+        pieces += [between, bare[start:end].sub(r"(?s).+", " ") if is_layout else bare[start:end]]
+        position, last = end, kind if is_layout else ""
+    text = Text.join(pieces).sub(_EDGES, "")
+    marks = [*_marks(text.string)][:-1]
+    cuts = [mark for mark in marks if mark[0] in ("iff", "implies")]
+    if not cuts and all(kind == "sign" for kind, _, _ in marks):
+        cuts = marks
+    chain, position = Chain("row", []), 0
+    for _, start, end in cuts:
+        variable = _SUBSCRIPT.match(text.string, end)
+        chain.members.append(text[position:start].sub(_EDGES, ""))
+        position = variable.end() if variable else end
+        chain.signs.append(text[start:position])
+    chain.members.append(text[position:].sub(_EDGES, ""))
+    return chain
 
 
 def _continues(chain: Chain, piece: Chain, following: Chain | None) -> bool:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from symbolic_nll.notes.reading import cues
 from symbolic_nll.notes.reading.hidden import CLOSE, OPEN
 from symbolic_nll.notes.reading.passages import Passage
-from symbolic_nll.notes.reading.rows import Chain, chains
+from symbolic_nll.notes.reading.rows import Chain, chains, one_chain
 from symbolic_nll.notes.reading.text import Text
 
 _LISTING = re.compile(r"\s*(?:,|,?\s*and(?: the \w+)?)\s*")
@@ -31,6 +31,7 @@ class Statement:
     leads_on: bool = False  # an arrow in its formula draws a consequence
     remarks: str = ""  # the words within its formula
     ignored: frozenset[int] = frozenset()  # the numbers of the members that the author exempts
+    is_exact: bool = False  # it is to be judged by the comments alone
 
     @property
     def rest(self) -> str:
@@ -97,7 +98,7 @@ class _Outline:
         self.sections = [Section()]
         self._sentence = self._prose = ""
         self._last_sentence = ""  # it also leads up to a display that follows with no words between
-        self._ignoring = False
+        self._ignoring = self._exact = False
         self._last_display: int | None = None  # its place among the items, until prose follows
         self._explained: int | None = None  # where the statements of a "where ..." belong
 
@@ -131,6 +132,9 @@ class _Outline:
         if word == "ignore":
             self._ignoring = True
             return
+        if text.string == "exact":
+            self._exact = True
+            return
         if word == "reset":
             self.sections.append(Section())
         self._explained = self._last_display = None
@@ -143,7 +147,8 @@ class _Outline:
         inline = passage.kind == "inline"
         if not (inline or self._sentence.strip()):
             self._sentence = self._last_sentence
-        found = chains(passage.text)
+        is_exact, self._exact = self._exact and not inline, self._exact and inline
+        found = [one_chain(passage.text)] if is_exact else chains(passage.text)
         ignored = set(self._comments_within(passage.text))
         items = self.sections[-1].items
         place = len(items) if self._explained is None else self._explained
@@ -175,6 +180,7 @@ class _Outline:
                 leads_on=arrow,
                 remarks=remarks,
                 ignored=_exempt(chain, ignored, whole),
+                is_exact=is_exact,
             )
             for chain in found
         ]

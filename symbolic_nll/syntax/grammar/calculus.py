@@ -53,7 +53,8 @@ def gradient(c: Cursor) -> Node:
         below = list(body.args)
     if len(below) != 1 or order not in (None, TWO):
         c.fail("a derivative needs one variable as its subscript", mark)
-    return Derivative(Derivative(body, below[0]) if order else body, below[0])
+    sign = "∇" if mark.kind == "nabla" else ""
+    return Derivative(Derivative(body, below[0], sign) if order else body, below[0], sign)
 
 
 def integral(c: Cursor) -> Node:
@@ -124,9 +125,10 @@ def derivative(c: Cursor) -> Node | None:
         variables = [each for variable in variables for each in _repeated(variable)]
     if len(variables) != order.value:
         c.fail("the orders above and below this derivative differ", c.tokens[start])
-    node = body or _operand(c)
+    sign = "" if c.tokens[start + 2].kind == "partial" else "d"
+    node, spelling = (body, sign + "/") if body else (_operand(c), sign)
     for variable in reversed(variables):
-        node = Derivative(node, variable)
+        node = Derivative(node, variable, spelling)
     return node
 
 

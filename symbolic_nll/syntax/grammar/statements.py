@@ -246,8 +246,9 @@ def _chain(c: Cursor) -> Node:
         right = right or c.expression()
         if op in _DEFINITE:
             upper, lower = (left, right) if op.startswith("succ") else (right, left)
-            gap = upper if lower in (ZERO, Symbol(r"\mathbf{0}")) else subtract(upper, lower)
-            links.append(Relation("is", gap, Symbol(_DEFINITE[op])))
+            is_zero = lower in (ZERO, Symbol(r"\mathbf{0}"))
+            gap, spelling = (upper, f"{op} 0") if is_zero else (subtract(upper, lower), op)
+            links.append(Relation("is", gap, Symbol(_DEFINITE[op]), Symbol(spelling)))
         elif op == "iid":
             links += _lawful(op, left, right)
         else:
