@@ -1,6 +1,8 @@
-"""Squared error splits into bias, variance and noise, and the conditional mean minimises it.
+"""Bias and variance
 
-symbolic-nll handout derivations/bias_variance.py --title "Bias and variance" -o notes.pdf
+Squared error splits into bias, variance and noise, and the conditional mean minimises it.
+
+symbolic-nll handout derivations/bias_variance.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -103,6 +105,7 @@ d.start("R(a)")
 d.equals(
     rf"{VAR}(a \hat\theta) + ({E}[a \hat\theta] - \theta)^2",
     "variance plus squared bias",
+    using=mean_square.at({"Y": r"a \hat\theta", "c": r"\theta"}),
 )
 d.equals(r"a^2 v + (1 - a)^2 \theta^2", "shrinking lowers the one and raises the other")
 d.start(r"\frac{d}{da} [a^2 v + (1 - a)^2 \theta^2] = 0")

@@ -1,6 +1,8 @@
-"""Priors that keep their form: Beta, Gamma and Gaussian, to Bayesian linear regression.
+"""Conjugate Bayes
 
-symbolic-nll handout derivations/conjugate_bayes.py --title "Conjugate Bayes" -o notes.pdf
+Priors that keep their form: Beta, Gamma and Gaussian, to Bayesian linear regression.
+
+symbolic-nll handout derivations/conjugate_bayes.py -o notes.pdf
 """
 
 from estimators import sum_of_squares
@@ -10,13 +12,18 @@ from symbolic_nll import Derivation
 SUM, PRODUCT = r"\sum_{i=1}^n", r"\prod_{i=1}^n"
 N = r"\mathcal N"
 
-d = Derivation("From prior to posterior", assume=["p is a density", r"\theta is the variable"])
+d = Derivation("From prior to posterior", assume=["p is a density"])
 d.say(r"""A prior $p(\theta)$ says what we believe about a parameter before we see the data $x$.
     The posterior says what we should believe afterwards:""")
 d.start(r"p(\theta \mid x)")
 d.equals(r"\frac{p(x, \theta)}{p(x)}", "a conditional density")
 d.equals(r"\frac{p(x \mid \theta) p(\theta)}{p(x)}", "the product rule")
-d.then("propto", r"p(x \mid \theta) p(\theta)", r"the denominator is free of $\theta$")
+d.then(
+    "propto",
+    r"p(x \mid \theta) p(\theta)",
+    r"the denominator is free of $\theta$",
+    variable=r"\theta",
+)
 d.say(r"Let a new reading $y$ be independent of the old ones once $\theta$ is known:")
 d.assume(r"y \perp x \mid \theta", show=True)
 d.start(r"p(y \mid x)")
@@ -38,7 +45,6 @@ d = Derivation(
         r"0 < \theta < 1",
         r"0 \le k \le n",
         "n > 0",
-        r"\theta is the variable",
     ],
 )
 POSTERIOR = r"\mathrm{Beta}(\theta \mid a + k, b + n - k)"
@@ -48,8 +54,13 @@ d.equals(
     r"\theta^k (1 - \theta)^{n - k} \frac{\theta^{a - 1} (1 - \theta)^{b - 1}}{B(a, b)}",
     "the Beta density",
 )
-d.then("propto", r"\theta^{a + k - 1} (1 - \theta)^{b + n - k - 1}", "add the exponents")
-d.then("propto", POSTERIOR, "a Beta density again")
+d.then(
+    "propto",
+    r"\theta^{a + k - 1} (1 - \theta)^{b + n - k - 1}",
+    "add the exponents",
+    variable=r"\theta",
+)
+d.then("propto", POSTERIOR, "a Beta density again", variable=r"\theta")
 d.say("The prior acts like $a$ earlier heads and $b$ earlier tails. The chance of heads next is")
 d.start(rf"\int_0^1 \theta \, {POSTERIOR} \,d\theta")
 d.equals(r"\frac{B(a + k + 1, b + n - k)}{B(a + k, b + n - k)}", "a Beta integral")
@@ -61,7 +72,7 @@ d.equals(
 
 d = Derivation(
     "A Gamma prior for a rate",
-    assume=["a > 0", "b > 0", r"\lambda > 0", r"x_i \in \mathbb N", r"\lambda is the variable"],
+    assume=["a > 0", "b > 0", r"\lambda > 0", r"x_i \in \mathbb N"],
 )
 d.say("Counts $x_i$ from $n$ equal intervals follow a Poisson law. Their total is")
 d.define(rf"s = {SUM} x_i")
@@ -77,7 +88,12 @@ d.equals(
 )
 d.say(r"The fraction is free of $\lambda$, and the rest is a Gamma density again:")
 d.start(r"\lambda^{a + s - 1} e^{-(b + n)\lambda}")
-d.then("propto", r"\mathrm{Gamma}(\lambda \mid a + s, b + n)", "up to its normaliser")
+d.then(
+    "propto",
+    r"\mathrm{Gamma}(\lambda \mid a + s, b + n)",
+    "up to its normaliser",
+    variable=r"\lambda",
+)
 d.say("Here the prior acts like $a$ earlier events in $b$ earlier intervals:")
 d.claim(
     r"""\int_0^\infty \lambda \, \mathrm{Gamma}(\lambda \mid a + s, b + n) \,d\lambda
@@ -85,9 +101,7 @@ d.claim(
     "the posterior mean",
 )
 
-d = Derivation(
-    "A Gaussian prior for a mean", assume=[r"\sigma > 0", r"\tau > 0", r"\mu is the variable"]
-)
+d = Derivation("A Gaussian prior for a mean", assume=[r"\sigma > 0", r"\tau > 0"])
 d.say(r"""The readings have a known variance $\sigma^2$. Their mean $\mu$ has a Gaussian prior about
     $\mu_0$, with the variance $\tau^2$. We shall need the sample mean and two more numbers:""")
 d.define(rf"\bar x = \frac1n {SUM} x_i")
@@ -100,15 +114,22 @@ d.then(
     "propto",
     rf"\exp\left({PRIOR} - \frac{{1}}{{2\sigma^2}} {SUM} (x_i - \mu)^2\right)",
     r"drop the factors without $\mu$",
+    variable=r"\mu",
 )
 d.then(
     "propto",
     rf"\exp\left({PRIOR} - \frac{{n (\bar x - \mu)^2}}{{2\sigma^2}}\right)",
     r"the spread about $\bar x$ is free of $\mu$",
     using=sum_of_squares.at({"c": r"\mu"}),
+    variable=r"\mu",
 )
-d.then("propto", r"\exp\left(-\frac{\mu^2 - 2 m \mu}{2v}\right)", r"collect the powers of $\mu$")
-d.then("propto", rf"{N}(\mu \mid m, v)", "complete the square")
+d.then(
+    "propto",
+    r"\exp\left(-\frac{\mu^2 - 2 m \mu}{2v}\right)",
+    r"collect the powers of $\mu$",
+    variable=r"\mu",
+)
+d.then("propto", rf"{N}(\mu \mid m, v)", "complete the square", variable=r"\mu")
 d.say("Precisions add, and the mean moves from the prior towards the data.", role="result")
 d.claim(
     r"m = \mu_0 + \frac{n \tau^2}{n \tau^2 + \sigma^2} (\bar x - \mu_0)",
@@ -125,7 +146,6 @@ d = Derivation(
         r"x_* \in \mathbb R^d",
         r"\sigma > 0",
         r"\tau > 0",
-        "w is the variable",
     ],
 )
 d.section("The posterior")
@@ -140,14 +160,21 @@ d.then(
     "propto",
     r"\exp\left(-\frac{\|y - Xw\|^2}{2\sigma^2} - \frac{\|w\|^2}{2\tau^2}\right)",
     "drop the factors without $w$",
+    variable="w",
 )
 d.then(
     "propto",
     r"\exp\left(-\frac12 w^\top V^{-1} w + \frac{1}{\sigma^2} w^\top X^\top y\right)",
     "collect the powers of $w$",
+    variable="w",
 )
-d.then("propto", r"\exp\left(-\frac12 (w - m)^\top V^{-1} (w - m)\right)", "complete the square")
-d.then("propto", rf"{N}(w \mid m, V)", "a Gaussian density again")
+d.then(
+    "propto",
+    r"\exp\left(-\frac12 (w - m)^\top V^{-1} (w - m)\right)",
+    "complete the square",
+    variable="w",
+)
+d.then("propto", rf"{N}(w \mid m, V)", "a Gaussian density again", variable="w")
 d.say(r"The posterior mean is the ridge estimate, at $\lambda = \sigma^2 / \tau^2$.", role="result")
 d.claim(
     r"m = \left(X^\top X + \frac{\sigma^2}{\tau^2} I\right)^{-1} X^\top y",

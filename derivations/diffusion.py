@@ -1,6 +1,8 @@
-"""A diffusion model: the forward process, its posterior, and why training predicts the noise.
+"""Diffusion
 
-symbolic-nll handout derivations/diffusion.py --title "Diffusion" -o notes.pdf
+A diffusion model: the forward process, its posterior, and why training predicts the noise.
+
+symbolic-nll handout derivations/diffusion.py -o notes.pdf
 """
 
 from variational_inference import gaussian_kl
@@ -19,9 +21,7 @@ d = Derivation(
     assume=[
         "0 < a < 1",
         "0 < b < 1",
-        "a is constant",
-        "b is constant",
-        "x is constant",
+        "a, b, x are constant",
         rf"\epsilon \sim {N}(0, 1)",
         rf"\eta \sim {N}(0, 1)",
         r"\epsilon \perp \eta",
@@ -182,7 +182,6 @@ d = Derivation(
         r"x_0 \in \mathbb R^d",
         r"x_{t-1} \in \mathbb R^d",
         r"x_t \in \mathbb R^d",
-        "x_{t-1} is the variable",
     ],
 )
 d.define(ALPHA, show=False)
@@ -195,4 +194,9 @@ d.start(
     rf"""{N}(x_t \mid \sqrt{{\alpha_t}} x_{{t-1}}, \beta_t I) \,
     {N}(x_{{t-1}} \mid \sqrt{{{BEFORE}}} x_0, (1 - {BEFORE}) I)"""
 )
-d.then("propto", rf"{N}(x_{{t-1}} \mid \tilde\mu_t, \tilde\beta_t I)", "complete the square")
+d.then(
+    "propto",
+    rf"{N}(x_{{t-1}} \mid \tilde\mu_t, \tilde\beta_t I)",
+    "complete the square",
+    variable="x_{t-1}",
+)

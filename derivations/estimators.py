@@ -1,6 +1,8 @@
-"""Maximum likelihood in closed form, the bias of what it gives, and the Cramér-Rao bound.
+"""Estimators
 
-symbolic-nll handout derivations/estimators.py --title "Estimators" -o notes.pdf
+Maximum likelihood in closed form, the bias of what it gives, and the Cramér-Rao bound.
+
+symbolic-nll handout derivations/estimators.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -90,7 +92,7 @@ d = Derivation(
 d.say("""Another sample would give other estimates, so an estimator is a random variable. It is
     unbiased if its mean is the true value. Our two estimators are""")
 d.define(rf"\bar X = \frac1n {SUM} X_i")
-d.assume(rf"\hat\sigma^2 = \frac1n {SUM} (X_i - \bar X)^2", show=True)
+d.define(rf"\hat\sigma^2 = \frac1n {SUM} (X_i - \bar X)^2")
 d.say("The sample mean is unbiased, and it settles down as the sample grows:")
 d.start(r"\mathbb E[\bar X]")
 d.equals(rf"\frac1n {SUM} \mathbb E[X_i]", "expectation is linear")

@@ -1,6 +1,8 @@
-"""Exponential families: the log normaliser, its moments, moment matching and linear models.
+"""Exponential families
 
-symbolic-nll handout derivations/exponential_families.py --title "Exponential families" -o notes.pdf
+Exponential families: the log normaliser, its moments, moment matching and linear models.
+
+symbolic-nll handout derivations/exponential_families.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation

@@ -1,6 +1,8 @@
-"""The normal equations, the covariance of the least squares estimate, and ridge regression.
+"""Linear regression
 
-symbolic-nll handout derivations/linear_regression.py --title "Linear regression" -o notes.pdf
+The normal equations, the covariance of the least squares estimate, and ridge regression.
+
+symbolic-nll handout derivations/linear_regression.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation

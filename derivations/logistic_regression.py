@@ -1,6 +1,8 @@
-"""Logistic and softmax regression: gradients, Hessians, convexity and Newton's method.
+"""Classification
 
-symbolic-nll handout derivations/logistic_regression.py --title "Classification" -o notes.pdf
+Logistic and softmax regression: gradients, Hessians, convexity and Newton's method.
+
+symbolic-nll handout derivations/logistic_regression.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation

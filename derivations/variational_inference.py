@@ -1,6 +1,8 @@
-"""The KL divergence, the evidence lower bound, and EM for a mixture of Gaussians.
+"""KL and EM
 
-symbolic-nll handout derivations/variational_inference.py --title "KL and EM" -o notes.pdf
+The KL divergence, the evidence lower bound, and EM for a mixture of Gaussians.
+
+symbolic-nll handout derivations/variational_inference.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -38,7 +40,9 @@ d.equals(
     r"\log\frac{s}{\sigma} - \frac12 + \frac{\sigma^2 + (\mu - m)^2}{2s^2}",
     "a mean square is a variance plus a squared offset",
 )
-d.say("So a wrong mean costs half its squared distance, in units of the model's variance.")
+d.say(
+    "A wrong mean costs half its squared distance, in units of the model's variance.", role="result"
+)
 d.claim(
     rf"""{KL}({N}(\mu, \sigma^2) \| {N}(m, s^2))
     = \frac12 \left(\frac{{\sigma^2}}{{s^2}} - 1 - \log\frac{{\sigma^2}}{{s^2}}\right)
