@@ -1,10 +1,13 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from symbolic_nll import Status, write_handout
+from symbolic_nll import Status, check, write_handout
 from symbolic_nll.cli import main
 from symbolic_nll.proof.derivation import load
+from symbolic_nll.syntax.plain import plain
+from symbolic_nll.syntax.tree import unspelled
 
 FOLDER = Path(__file__).parents[2] / "derivations"
 FILES = sorted(FOLDER.glob("*.py"))
@@ -50,7 +53,13 @@ def test_it_compiles(file, sheet, tmp_path, typeset):
 
 @pytest.mark.parametrize("suffix", [".tex", ".md"])
 @pytest.mark.parametrize("pace", ["compact", "stepwise"])
-def test_handouts_pass_a_strict_check(suffix, pace, tmp_path, capsys):
+def test_handouts_pass_a_strict_check(suffix, pace, tmp_path):
     page = tmp_path / f"page{suffix}"
-    write_handout([*FILES, "gaussian", "laplace", "bernoulli", "student_t"], page, pace=pace)
-    assert main(["check", "--strict", str(page)]) == 0, capsys.readouterr().out
+    models = ["gaussian", "laplace", "bernoulli", "student_t"]
+    derivations = write_handout([*FILES, *models], page, pace=pace)
+    report = check(page)
+    assert report.errors == []
+    assert [f"{s.place.line}: {s.verdict}" for s in report.steps if not s.passes] == []
+    written = Counter(unspelled(step.claim) for d in derivations for step in d.steps)
+    proved = Counter(unspelled(step.verdict.written) for step in report.steps if step.verdict)
+    assert [*map(plain, written - proved)] == []

@@ -6,7 +6,7 @@ from symbolic_nll.proof.verdict import undecided
 from symbolic_nll.syntax.parser import parse
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.printer import latex
-from symbolic_nll.syntax.tree import Relation
+from symbolic_nll.syntax.tree import Relation, unspelled
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_a_statement_that_is_no_chain_is_printed_whole(claim, sheet, tmp_path):
 def test_a_claim_of_a_property_is_kept_whole():
     claims = [r"A \succ 0", r"X \sim N(0, 1)"]
     d = Derivation("T", claims, strict=False).claim(claims[0]).claim(claims[1])
-    assert [step.claim for step in d.steps] == [*map(parse, claims)]
+    assert [unspelled(step.claim) for step in d.steps] == [*map(parse, claims)]
     with pytest.raises(Error, match="begins with start"):
         d.equals("Y")
 

@@ -55,3 +55,25 @@ def test_a_loaded_file_keeps_its_failed_steps(tmp_path):
 def test_prose_stays_text_in_a_notebook():
     shown = Derivation("<b>T</b>").say("Costs $5 and $x^2$ <script>")._repr_markdown_()
     assert "<" not in shown and "$x^{2}$" in shown
+
+
+def test_only_a_name_or_its_square_or_inverse_is_defined():
+    with pytest.raises(Error, match="name = formula"):
+        Derivation("T").define("(a + b)^2 = c")
+
+
+def test_a_square_does_not_define_the_sign():
+    with pytest.raises(StepError):
+        Derivation("T").define("s^2 = 4").claim("s = 2")
+
+
+def test_the_variable_of_a_proportion_decides_it():
+    with pytest.raises(StepError, match="refuted"):
+        Derivation("T", "a > 0").start("a e^x").then("propto", "e^x", variable="a")
+    with pytest.raises(Error, match="is for propto"):
+        Derivation("T").start("x").then("=", "x", variable="x")
+
+
+def test_a_claim_of_several_links_gives_its_reason_once():
+    d = Derivation("T").claim(r"x x = x^2 \ge 0", "a square")
+    assert [step.reason for step in d.steps] == ["a square", ""]

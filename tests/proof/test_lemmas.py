@@ -277,3 +277,31 @@ def test_an_instance_does_not_make_its_own_left_side_defined():
 def test_using_takes_only_lemmas():
     with pytest.raises(Error, match="takes what lemma"):
         Derivation("T").claim("x = x", using="Jensen")
+
+
+def test_an_expectation_binds_its_variable_and_not_the_parameters_of_its_law():
+    claim = r"\mathbb E_{x \sim \mathcal N(\mu, \sigma^2)}[x^2] = \sigma^2 + \mu^2"
+    square = Derivation("T", r"\sigma > 0").claim(claim).lemma("the mean square")
+    at = square.at({r"\mu": "2a", r"\sigma": r"\sqrt{v}"})
+    assert Derivation("T", "v > 0").claim(at.statement, using=at).steps[0].verdict
+    for values in ({"x": "2y"}, {r"\mu": "x + 1"}):
+        with pytest.raises(Error, match="bound variable"):
+            square.at(values)
+
+
+def test_an_expression_in_a_random_name_is_random():
+    claim = r"\mathbb E[(Y - c)^2] = \operatorname{Var}(Y) + (\mathbb E[Y] - c)^2"
+    split = Derivation("T", ["Y is random", "c is constant"]).claim(claim).lemma("the split")
+    d = Derivation("T", ["Z is random", "a, c are constant"])
+    at = split.at({"Y": "a Z"})
+    assert d.claim(at.statement, using=at).steps[0].verdict
+    with pytest.raises(StepError, match="needs 2a is random"):
+        d.claim("a = a", using=split.at({"Y": "2a"}))
+    at = split.at({"Y": "a Z", "c": "2Z"})
+    with pytest.raises(StepError):
+        d.claim(at.statement, using=at)
+
+
+def test_a_lemma_serves_any_spelling_of_a_derivative():
+    slope = Derivation("T").claim(r"\nabla_x x^2 = 2x").lemma("the slope")
+    assert Derivation("T").claim("d/dt t^2 = 2t", using=slope.at({"x": "t"})).steps[0].verdict

@@ -42,6 +42,7 @@ _SPACE = r"(?:\s|\\[,;:! ]|~|\\q?quad|\\(?:left|right)\.)"
 _EDGES = re.compile(rf"\A{_SPACE}+|(?<![\s\\])(?:{_SPACE}|(?<!\\right)[.,;])++\Z|\A[.,;]\Z")
 _OPERATOR = r"(?:[-+*/]|\\cdot|\\times)(?![a-z])"
 _SUBSCRIPT = re.compile(rf"_(?:{GROUP}|\\?[A-Za-z]+)")
+_GOES_ON = re.compile(rf"[\s{{}}]*(?:{_OPERATOR}|{_SIGN}|\\iff|\\implies)", re.VERBOSE)
 _JOINS = {
     "implies": r"so|hence|thus|therefore|then|i\.e\.|giv(?:es|ing)|implies",
     "iff": r"or equivalently|iff|if and only if",
@@ -97,22 +98,30 @@ def chains(formula: Text) -> list[Chain]:
     return found
 
 
-def one_chain(formula: Text) -> Chain:
-    """A display that is known to hold one chain, cut at its arrows, or else at its signs.
-
-    Words after a gap are a remark. Any others, or a comma, make it a single statement.
-    """
-    bare = _bare(formula)
+def _on_one_line(formula: Text) -> Text | None:
+    """Without its layout and the words after a gap. None if a row or a gap parts two statements."""
     pieces, position, last = [], 0, ""
-    for kind, start, end in _marks(bare.string):
+    for kind, start, end in _marks(formula.string):
         if last == "remark" and kind not in ("row", ""):
             continue
-        between = bare[position : position if last == "remark" else start]
-        is_aside = kind == "remark" and last == "gap" and not between.strip()
-        is_layout = kind in ("gap", "row", "") or is_aside
-        pieces += [between, bare[start:end].sub(r"(?s).+", " ") if is_layout else bare[start:end]]
-        position, last = end, kind if is_layout else ""
-    text = Text.join(pieces).sub(_EDGES, "")
+        is_aside = kind == "remark" and last == "gap" and not formula[position:start].strip()
+        if kind in ("gap", "row", "") or is_aside:
+            pieces.append(formula[position : position if last == "remark" else start].strip())
+            position, last = end, kind
+    pieces = [piece for piece in pieces if piece]
+    if not all(_GOES_ON.match(piece.string) for piece in pieces[1:]):
+        return None
+    spaced = (each for piece in pieces for each in (piece, Text.at(" ", piece.origins[-1])))
+    return Text.join(spaced).sub(_EDGES, "")
+
+
+def one_chain(formula: Text) -> Chain | None:
+    """A display that is meant as one chain, cut at its arrows, or else at its signs.
+
+    Words or a comma make it a single statement.
+    """
+    if not (text := _on_one_line(_bare(formula))):
+        return None
     marks = [*_marks(text.string)][:-1]
     cuts = [mark for mark in marks if mark[0] in ("iff", "implies")]
     if not cuts and all(kind == "sign" for kind, _, _ in marks):

@@ -147,8 +147,9 @@ class _Outline:
         inline = passage.kind == "inline"
         if not (inline or self._sentence.strip()):
             self._sentence = self._last_sentence
-        is_exact, self._exact = self._exact and not inline, self._exact and inline
-        found = [one_chain(passage.text)] if is_exact else chains(passage.text)
+        exact = one_chain(passage.text) if self._exact and not inline else None
+        found = [exact] if exact else chains(passage.text)
+        self._exact &= inline
         ignored = set(self._comments_within(passage.text))
         items = self.sections[-1].items
         place = len(items) if self._explained is None else self._explained
@@ -180,7 +181,7 @@ class _Outline:
                 leads_on=arrow,
                 remarks=remarks,
                 ignored=_exempt(chain, ignored, whole),
-                is_exact=is_exact,
+                is_exact=exact is not None,
             )
             for chain in found
         ]
