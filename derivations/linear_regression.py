@@ -102,8 +102,10 @@ d.equals(
     rf"\sigma^2 ({GRAM} X^\top + C) ({GRAM} X^\top + C)^\top", "the covariance of a linear image"
 )
 d.equals(rf"\sigma^2 {GRAM} + \sigma^2 C C^\top", "both cross terms hold $CX$")
-d.say(
-    r"The excess $\sigma^2 C C^\top$ is positive semidefinite. This is the Gauss-Markov theorem.",
+d.say("Least squares has the least covariance. This is the Gauss-Markov theorem.", role="result")
+d.claim(
+    rf"{COV}(\tilde\beta) \succeq \sigma^2 {GRAM}",
+    r"the excess is $\sigma^2 C C^\top$",
     role="result",
 )
 

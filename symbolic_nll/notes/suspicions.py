@@ -88,7 +88,10 @@ def weighed(place: Place, obligations: Obligations, obligation: Obligation) -> F
         return Finding(excuse)
     before, after = _sides(obligation)
     hint = _slip(place, question, signs=before != after or place.link.intent == "objective")
-    if not hint and not (before == after and _is_plain_algebra(place, obligation)):
+    stands_alone = place.statement.is_exact or (
+        before == after and _is_plain_algebra(place, obligation)
+    )
+    if not hint and not stands_alone:
         listed = ", ".join(sorted(before ^ after)[:4])
         about = f"something about {listed} that was not read" if listed else "more than was read"
         return Finding(f"false as it stands, so it rests on {about}; define or assume it")

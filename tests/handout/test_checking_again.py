@@ -50,15 +50,22 @@ def test_a_proportion_keeps_its_variable(checked):
     assert checked(d, r"\propto_x", r"\propto_b")[-1] == "refuted"
 
 
-@pytest.mark.parametrize("name", [r"\hat\sigma^2", "S_N^{-1}"])
-def test_a_square_or_an_inverse_is_defined_anew(checked, name):
-    d = Derivation("T", "a > 0").define(f"{name} = 2a").claim(f"{name} + a = 3a")
-    d.define(f"{name} = 3a").claim(f"{name} + a = 4a")
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        (r"\hat\sigma^2", "A > 0"),
+        (r"\sigma_N^2", "A > 0"),
+        ("S_N^{-1}", [r"A, S_N \in \mathbb R^{d \times d}", r"A \succ 0"]),
+    ],
+)
+def test_a_square_or_an_inverse_is_defined_anew(checked, name, given):
+    d = Derivation("T", given).define(f"{name} = 2A").claim(f"{name} + A = 3A")
+    d.define(f"{name} = 3A").claim(f"{name} + A = 4A")
     assert checked(d) == ["definition", "proved"] * 2
 
 
 def test_a_definition_that_is_replaced_within_a_chain_refutes_nothing(checked):
-    d = Derivation("T").define("u = 2x", show=False).start("u").equals("2x")
+    d = Derivation("T").define("u = 2x", show=False).start("u + 0").equals("2x")
     assert checked(d.define("u = x", show=False).equals("2u")) == ["proved", "proved"]
 
 

@@ -60,6 +60,7 @@ def test_any_spelling_reads_back(seed):
 
 def test_a_derivation_and_a_verdict_keep_the_spelling():
     d = Derivation("T", ["a, b, x are constant", "X_i are iid", r"A \succ B"])
+    d.assume(r"A, B \in \mathbb R^{d \times d}")
     text = str(d.claim(r"A - B \succ 0").claim(r"\nabla_w^2 (a w^2) = 2a"))
     for words in ("a, b, x are constant", "X_i are iid", "A ≻ B", "A - B ≻ 0", "∇_w² [a w²]"):
         assert words in text
