@@ -97,7 +97,7 @@ def weighed(place: Place, obligations: Obligations, obligation: Obligation) -> F
         return Finding(f"false as it stands, so it rests on {about}; define or assume it")
     spoken_of = place.scope.described & free_names(place.claim)
     # A title such as "Stirling" may name an approximation, but not one that a small edit mends.
-    titles = not (hint or place.statement.sentence.strip())
+    titles = not (hint or place.statement.sentence.strip() or place.statement.is_exact)
     if words := unread_words(place.statement, spoken_of, titles=titles):
         evidence = (
             f"false as it stands ({described(question.refutation)}), unless {words} explain it"
@@ -165,7 +165,8 @@ def _sides(obligation: Obligation) -> tuple[set[str], set[str]]:
     """The unknowns before and after the step. Counts come and go freely."""
     sequent = obligation.question.usual.inquiries[0].sequent
     row = [fact.body for fact in sequent.facts if gap_of(fact)] if obligation.row else []
-    pair = (row, [sequent.goal]) if row else ([side] for side in sequent.goal.children[:2])
+    sides = (*sequent.goal.children, sequent.goal)[:2]  # a property has only its subject
+    pair = (row, [sequent.goal]) if row else ([side] for side in sides)
     counts = Plan(sequent).counts
     before, after = (
         {words(v) for term in terms for v in term.free - counts if v.sort.kind != "outcome"}

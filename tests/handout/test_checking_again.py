@@ -23,7 +23,11 @@ def test_a_defined_name_has_the_shape_of_its_formula(checked):
     d = Derivation("T", [r"X \in \mathbb R^{n \times d}", "X has full column rank"])
     d.define(r"H = X (X^\top X)^{-1} X^\top").claim("H^2 = H").claim(r"X^\top X \succ 0")
     assert checked(d) == ["definition", "proved", "proved"]
-    assert checked(d, r"\succ 0", r"\prec 0")[-1] == "refuted"
+
+
+def test_a_false_property_is_refuted(checked):
+    d = Derivation("T", [r"X \in \mathbb R^{n \times d}", "X has full column rank"])
+    assert checked(d.claim(r"X^\top X \succ 0"), r"\succ 0", r"\prec 0") == ["refuted"]
 
 
 def test_prose_changes_no_verdict(checked):
