@@ -6,8 +6,8 @@ import pytest
 from symbolic_nll import Status, check, write_handout
 from symbolic_nll.cli import main
 from symbolic_nll.proof.derivation import load
+from symbolic_nll.proof.views import continuation
 from symbolic_nll.syntax.plain import plain
-from symbolic_nll.syntax.tree import unspelled
 
 FOLDER = Path(__file__).parents[2] / "derivations"
 FILES = sorted(FOLDER.glob("*.py"))
@@ -60,6 +60,7 @@ def test_handouts_pass_a_strict_check(suffix, pace, tmp_path):
     report = check(page)
     assert report.errors == []
     assert [f"{s.place.line}: {s.verdict}" for s in report.steps if not s.passes] == []
-    written = Counter(unspelled(step.claim) for d in derivations for step in d.steps)
-    proved = Counter(unspelled(step.verdict.written) for step in report.steps if step.verdict)
-    assert [*map(plain, written - proved)] == []
+    # By their right sides, since a chain may be printed as going on from a definition.
+    written = Counter(continuation(step.claim, plain) for d in derivations for step in d.steps)
+    proved = Counter(continuation(s.verdict.written, plain) for s in report.steps if s.verdict)
+    assert [*(written - proved)] == []
