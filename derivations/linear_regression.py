@@ -145,17 +145,9 @@ d.equals(
 d.say("Least squares is there to compare with only if")
 d.assume("X has full column rank", show=True)
 d.say("The two covariances then differ by")
+GAP = rf"\sigma^2 {RIDGE} (2 \lambda I + \lambda^2 {GRAM}) {RIDGE}"
 d.claim(
-    rf"""\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda)
-    = \sigma^2 {RIDGE} (2 \lambda I + \lambda^2 {GRAM}) {RIDGE}""",
-    "take the inverse out on both sides",
+    rf"\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda) = {GAP}", "take the inverse out on both sides"
 )
-d.say("Look along any direction $v$, and shorten the notation with")
-d.assume(r"v \in \mathbb R^d")
-d.define(rf"u = {RIDGE} v")
-d.say("In no direction does ridge vary more than least squares.", role="result")
-d.claim(
-    rf"""v^\top (\sigma^2 {GRAM} - {COV}(\hat\beta_\lambda)) v
-    = \sigma^2 (2 \lambda \|u\|^2 + \lambda^2 \|X {GRAM} u\|^2) \ge 0""",
-    role="result",
-)
+d.say("In every direction, ridge varies less than least squares.", role="result")
+d.claim(rf"{GAP} \succ 0", "the middle factor is positive definite", role="result")

@@ -26,7 +26,7 @@ PROPERTIES = (
     "|convex|concave|event|disjoint|mutually exclusive|discrete|regular parameter|scale(?!r)"
     "|rate|digamma(?: function)?|(?:logistic )?sigmoid(?: function)?|standard normal (?:CDF|cdf)"
     "|(?:twice )?differentiable|smooth|(?:jointly )?continuous|probability simplex"
-    "|non-?singular|full (?:column|row) rank|diagonal|in denominator layout"
+    "|non-?singular|full (?:column|row) rank|diagonal|in (?:denomin|numer)ator layout"
 )
 _SYNONYMS = {
     "matrices": "matrix", "nonsingular": "invertible", "mutually exclusive": "disjoint",
@@ -163,6 +163,8 @@ def _kinds(tree: Node) -> Iterator[tuple[str, str]]:
         match part:
             case Relation("is", Symbol() as name, Symbol("function" | "scalar" as word)):
                 yield key_of(name), word
+            case Relation("sim", _, Symbol("p" | "q" | "f" | "P" | "Q" | "F") as name):
+                yield key_of(name), "function"
 
 
 def reread(reading: Reading, text: str) -> Node | None:

@@ -15,7 +15,14 @@ import numpy as np
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 GRID = [k / 4 for k in range(-64, 65)]  # holds every optimum that is generated
 SIGNS = {"=": {0}, r"\ne": {-1, 1}, "<": {-1}, r"\le": {-1, 0}, ">": {1}, r"\ge": {0, 1}}
+SIGNS |= {r"\iff": {0}, r"\implies": {-1, 0}}  # between truth values
+SIGNS |= {r"\sim": {0}, r"\propto_{x}": {0}}  # between summaries of laws, or of functions
+SIGNS |= {r"\succ": {1}, r"\succeq": {0, 1}}  # between least eigenvalues
 UNDEFINED = (ValueError, ZeroDivisionError, np.linalg.LinAlgError)
+
+
+class TooClose(Exception):
+    """Rounding could decide the matter in this world, so it says nothing."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,11 @@ def form(template, function, *operands, binding=ATOM, needs=None):
     return Formula(template, lambda world: function(*[at(world) for at in meanings]), binding)
 
 
+def seen_as(view, formula):
+    """The same LaTeX, with `view(value, world)` for its meaning."""
+    return Formula(formula.latex, lambda world: view(formula.at(world), world), formula.binding)
+
+
 def names(text):
     return [Formula(name, operator.itemgetter(name)) for name in text.split()]
 
@@ -102,8 +114,8 @@ def transposed(matrix):
 
 def inverse(matrix):
     def inverted(value):
-        if np.linalg.svd(value, compute_uv=False)[-1] < 1e-3:
-            raise ZeroDivisionError
+        if (least := np.linalg.svd(value, compute_uv=False)[-1]) < 1e-3:
+            raise ZeroDivisionError if least < 1e-11 else TooClose
         return np.linalg.inv(value)
 
     return form("@^{-1}", inverted, matrix, binding=POWER, needs=(ATOM,))
@@ -112,9 +124,10 @@ def inverse(matrix):
 def sign_of_gap(left, right):
     """Zero if it may be rounding. Sets and arrays are only equal or not."""
     if isinstance(left, set):
-        return int(left != (right if isinstance(right, set) else {right}))
-    if isinstance(left, np.ndarray):
+        return int(left != right if isinstance(right, set) else [*left] != [right])
+    if np.size(left) > 1 or np.size(right) > 1:
         return int(np.abs(left - right).max() > 1e-7 * (1 + np.abs(left).max()))
+    left, right = (s.item() if isinstance(s, np.ndarray | np.generic) else s for s in (left, right))
     return 0 if math.isclose(left, right, rel_tol=1e-9, abs_tol=1e-7) else (left > right) * 2 - 1
 
 

@@ -112,7 +112,9 @@ class Printer:
         return text if level >= least else f"({text})"
 
     def _is_constant(self, node: Node) -> bool:
-        return self.integers.issuperset(free_symbols(node))
+        """Whether it is a plain Python number. Any other routine gives an array."""
+        names = {part.name for part in walk(node) if isinstance(part, Call)}
+        return self.integers.issuperset(free_symbols(node)) and names <= {*_IN_MATH, "dot"}
 
     def _levelled(self, node: Node) -> tuple[str, Level]:
         match node:
@@ -148,6 +150,8 @@ class Printer:
             case Call("and" | "or" as word, members):
                 joint = " & " if word == "and" else " | "
                 return joint.join(self.text(m, Level.ATOM) for m in members), Level.COMPARISON
+            case Call("list", members):
+                return f"[{', '.join(self._array(m, Level.SUM) for m in members)}]", Level.ATOM
             case Call("max" | "min" as name, (_, _, _, *_) as args):
                 return self._levelled(reduce(lambda a, b: call(name, a, b), args))
             case Call(name, (x,)) if name in _IN_MATH and self._is_constant(x):

@@ -19,9 +19,11 @@ from symbolic_nll.models.algebra.terms import (
     total,
 )
 from symbolic_nll.models.export.arrays import entries
-from symbolic_nll.models.export.cancellation import by_cdf, without_cancellation
+from symbolic_nll.models.export.cancellation import by_cdf, simplified, without_cancellation
+from symbolic_nll.models.export.growth import log_of, weighted_logs
+from symbolic_nll.models.export.mixtures import log_mixture, may_tie
 from symbolic_nll.models.export.powers import SQUARE, Power, as_power, beside_a_power, root
-from symbolic_nll.models.export.ratios import Ratios, log_of
+from symbolic_nll.models.export.ratios import Ratios
 from symbolic_nll.models.export.routines import ROUTINES
 from symbolic_nll.models.export.saturation import saturated
 from symbolic_nll.models.export.signs import Signs, bare, is_extreme
@@ -53,9 +55,8 @@ from symbolic_nll.syntax.tree import (
     walk,
 )
 
-_BY_LOG = ("gamma", "besseli", "besselk")  # only their logs are routines
+_BY_LOG = ("gamma", "besseli", "besselk", "normmass")  # only their logs are routines
 _UNFOLDED_IN_LOGS = ("cosh", "sinh", "sech", "csch", "sigmoid", "log1p", "sqrt")
-_NOTHING = number(-(10**30))  # the log of 0, except that it cancels against itself
 _MAX_TERMS = 30  # of a sum that is written out
 _GAMMA_SIGN = "1 - 2*indicator(x < 0)*(floor(x) - 2*floor(x/2))"
 
@@ -79,6 +80,8 @@ def _in_routines(node: Node) -> Node:
             return (add if kind == "sum" else multiply)(
                 substitute(body, {index: k}) for k in values
             )
+        case Call("gamma", (Add() as x,)) if len(fewer := simplified(terms(x))) < len(terms(x)):
+            return call("gamma", total(fewer))
         case Call("root", (x, Number(odd) as degree)) if odd % 2 == 1:
             return Mul((call("sign", x), Pow(call("abs", x), Div(ONE, degree))))
         case Call("root", (x, degree)):
@@ -92,6 +95,10 @@ def _near_zero(log: Callable[[Node], Node], t: Node) -> Node:
     """The log of a function that tends to exp(t) as t falls, so that far down it is t itself."""
     far = call("logepsilon", t)
     return Add((log(call("max", t, far)), call("min", subtract(t, far), ZERO)))
+
+
+def _log_softplus(t: Node) -> Node:
+    return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), t)
 
 
 class _Rewriter:
@@ -115,10 +122,18 @@ class _Rewriter:
                 return self._root_of_sum(x, *split)
             case Pow(x, k) if not _is_whole(k) and beside_a_power(x, self.sign, self.label):
                 return call("exp", self.log(node))
+            case Pow(x, k) if self._may_have_cusp(x, k):
+                return call("cusp", self.value(x), self.value(k))
             case Mul() | Div() | Pow():
                 term = Term.of(node)
                 return self._divided(term) or self._gathered(term) or self._product(node)
         return rebuild(node, self.value)
+
+    def _may_have_cusp(self, x: Node, k: Node) -> bool:
+        """A positive label may still be 0, at the end of its support."""
+        may_vanish = not self.sign(x) or (self.label, 1) in Term.of(x).powers
+        is_root = self.sign(k) > 0 and self.sign.may_be_positive(subtract(ONE, k))
+        return may_vanish and is_root and bool({*free_symbols(x)} - {self.label})
 
     def _in_logs(self, node: Add) -> list[Term]:
         """The terms of a sum, with each log opened."""
@@ -135,6 +150,8 @@ class _Rewriter:
     def _sign_of(self, function: Call, x: Node) -> Node:
         if self.sign(x) > 0 or function.name == "besselk":
             return ONE
+        if function.name == "normmass":
+            return call("sign", self.value(x))
         if function.name == "gamma":
             return substitute(formula(_GAMMA_SIGN), bindings("x", [self.value(x)]))
         return call("cases", ONE, Relation(">=", x, ZERO), Pow(Neg(ONE), function.args[0]))
@@ -149,12 +166,14 @@ class _Rewriter:
     def _divided(self, term: Term) -> Node | None:
         """(a + b)/b is a/b + 1, which has a value and a gradient however large b is."""
         for factor, power in term.powers:
-            if isinstance(factor, Add) and power == 1 and not without_cancellation(factor):
+            if isinstance(factor, Add) and power > 0 and not without_cancellation(factor):
                 own = {f for summand in terms(factor) for f, p in summand.powers if p > 0}
-                divisor = Term(powers=tuple((f, p) for f, p in term.powers if p < 0 and f in own))
+                divisor = Term(
+                    powers=tuple((f, -1) for f, p in term.powers if p <= -power and f in own)
+                )
                 if divisor.powers:
-                    quotient = self.value(total(each * divisor for each in terms(factor)))
-                    return _scaled(self.value((term / divisor / Term.of(factor)).node), quotient)
+                    quotient = Term.of(total(each * divisor for each in terms(factor)))
+                    return self.value((term * (quotient / divisor / Term.of(factor)) ** power).node)
         return None
 
     def _gathered(self, term: Term) -> Node | None:
@@ -266,8 +285,8 @@ class _Rewriter:
                 return call("lgamma", self.value(x))
             case Call("besseli", (Number(order), x)) if order in (0, 1):
                 size = call("abs", self.value(x))
-                return Add((size, call("log", call(f"i{order}e", size))))
-            case Call("besseli" | "besselk" | "normcdf" | "det" as name, args):
+                return Add((size, call(f"logi{order}e", size)))
+            case Call("besseli" | "besselk" | "normcdf" | "normmass" | "det" as name, args):
                 return Call(f"log{name}", (*map(self.value, args),))
             case Call("cases", args) if inner is node:
                 logs = (self.value(a) if i % 2 else self.log(a) for i, a in enumerate(args))
@@ -290,9 +309,9 @@ class _Rewriter:
         if len(terms(small)) != 1 or not is_extreme(small) or not self.sign(small):
             return None
         if self.sign(small) > 0:
-            return _near_zero(lambda t: call("log", call("logaddexp", t, ZERO)), self.log(small))
+            return _log_softplus(self.log(small))
         return _near_zero(
-            lambda t: call("log", Neg(call("log1p", Neg(call("exp", t))))), self.log(negated(small))
+            lambda t: call("log", Neg(call("log1mexp", Neg(t)))), self.log(negated(small))
         )
 
     def _log_of_sum(self, summands: list[Term], *, barred: bool) -> Node:
@@ -315,6 +334,8 @@ class _Rewriter:
             )
             args = (self.value(x.node) for x in (power.base * below, scale, power.exponent))
             return add([self.log(rest.node), call("log1ppower", *args)])
+        if (switched := [_switched(term, self.sign) for term in summands]) != summands:
+            return self._log_of_sum(switched, barred=barred)
         if plain:
             if Term() in summands and not barred:
                 summands.remove(Term())
@@ -333,31 +354,14 @@ class _Rewriter:
             if plus and minus:
                 opened = (self._opened(total(side)) for side in (plus, minus))
                 return self._log_difference(*opened, ordered=not barred)
-            logs = (self.log(term.node) for term in plus or minus)
-            return reduce(lambda a, b: call("logaddexp", a, b), logs)
-        # Some weight has no known sign, so each term is measured against the largest.
+            logs = [self._opened(term.node) for term in plus or minus]
+            if may_tie(logs):
+                return log_mixture([ONE] * len(logs), logs, self.label, self._summed)
+            return reduce(lambda a, b: call("logaddexp", a, b), map(self._summed, logs))
+        # Some weight has no known sign, so the weights stay outside the logs.
         weights = [self.value((t / part).node) for t, part in zip(summands, parts, strict=True)]
-        sizes = [
-            self.log(part.node)
-            if sign
-            else call("where", Relation("=", weight, ZERO), _NOTHING, self.log(part.node))
-            for part, weight, sign in zip(parts, weights, signs, strict=True)
-        ]
-        top = call("max", *sizes)
-        scaled = (
-            multiply([weight, call("exp", subtract(size, top))])
-            for weight, size in zip(weights, sizes, strict=True)
-        )
-        whole = Add((top, log(add(scaled))))
-        if Term() not in summands or barred:
-            return whole
-        # Where 1 is the largest, the others keep their digits only in log1p.
-        others = (
-            multiply([weight, call("exp", size)])
-            for term, weight, size in zip(summands, weights, sizes, strict=True)
-            if term != Term()
-        )
-        return call("cases", call("log1p", add(others)), Relation("<=", top, ZERO), whole)
+        logs = [self._opened(part.node) for part in parts]
+        return log_mixture(weights, logs, self.label, self._summed)
 
     def _log_difference(self, a: list[Term], b: list[Term], *, ordered: bool) -> Node:
         """log |exp(a) - exp(b)|. `ordered` says that a is the larger."""
@@ -370,10 +374,33 @@ class _Rewriter:
         larger = {1: first, -1: second, 0: call("max", first, second)}[side]
         size = {1: gap, -1: negated(gap), 0: call("abs", gap)}[side]
         nested = len(terms(gap)) > 1 and any(map(is_log, walk(gap)))
-        if not nested and all(is_extreme(term.node) for term in terms(gap)):
-            share = _near_zero(lambda t: call("log1mexp", call("exp", t)), self.log(size))
-            return add([larger, share])
+        may_underflow = not nested and all(is_extreme(term.node) for term in terms(gap))
+        if log := self.log(size) if may_underflow else self._log_of_gap(apart):
+            return add([larger, _near_zero(lambda t: call("log1mexp", call("exp", t)), log)])
         return add([larger, call("log1mexp", self.value(size))])
+
+    def _log_of_gap(self, apart: list[Term]) -> Node | None:
+        """log |w log a - w log b| for sums that share a term, by log(1 + |a - b|/min(a, b))."""
+        match [*weighted_logs(apart)]:
+            case [(_, w, Add() as a), (_, v, Add() as b)] if w == -v and len(apart) == 2:
+                if is_extreme(a) and {*terms(a)} & {*terms(b)}:
+                    gap = collected([*terms(a), *(-term for term in terms(b))], lambda _: True)
+                    least = call("min", self.log(a), self.log(b))
+                    ratio = subtract(self.log(self._size(total(gap))), least)
+                    return add([self.log(self._size(w.node)), _log_softplus(ratio)])
+        return None
+
+
+def _switched(term: Term, sign: Signs) -> Term:
+    """A power of what may be 0 has no log, so it becomes 0 or 1 times a power that has one."""
+    for factor, power in term.part(lambda f: is_extreme(f) and not sign(f)).powers:
+        match factor:
+            case Pow(base, k) if power > 0 and sign(k) > 0 and not sign.may_be_positive(Neg(base)):
+                weak = Term.of(base).part(lambda f: not sign(f))
+                safe = Term.of(base) / weak * Term.of(call("nonzero", weak.node))
+                switch = call("indicator", Relation("!=", weak.node, ZERO))
+                term *= Term.of(switch) * (Term.of(Pow(safe.node, k)) / Term.of(factor)) ** power
+    return term
 
 
 def _is_whole(exponent: Node) -> bool:
