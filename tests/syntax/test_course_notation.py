@@ -17,7 +17,7 @@ PRINTED = [
     (r"(A + B) \otimes C", "(A + B) ⊗ C"),
     (r"(a \odot b)^\top c", "(a ⊙ b)ᵀ c"),
     (r"\operatorname{diag}(a)", "diag(a)"),
-    (r"X^\top X \succ 0", "Xᵀ X is positive definite"),
+    (r"X^\top X \succ 0", "Xᵀ X ≻ 0"),
     (r"x = 1 \iff 2x = 2", "x = 1 ⇔ 2x = 2"),
     (r"x = 1 \implies y = 2 \implies z = 3", "x = 1 ⇒ y = 2 ⇒ z = 3"),
     (r"x \perp y \mid z, w", "x ⊥ y | z, w"),
