@@ -1,6 +1,8 @@
-"""The normal equations, the covariance of the least squares estimate, and ridge regression.
+"""Linear regression
 
-symbolic-nll handout derivations/linear_regression.py --title "Linear regression" -o notes.pdf
+The normal equations, the covariance of the least squares estimate, and ridge regression.
+
+symbolic-nll handout derivations/linear_regression.py -o notes.pdf
 """
 
 from symbolic_nll import Derivation
@@ -100,9 +102,11 @@ d.equals(
     rf"\sigma^2 ({GRAM} X^\top + C) ({GRAM} X^\top + C)^\top", "the covariance of a linear image"
 )
 d.equals(rf"\sigma^2 {GRAM} + \sigma^2 C C^\top", "both cross terms hold $CX$")
-d.say("The excess over least squares is never negative: the Gauss-Markov theorem.", role="result")
+d.say("Least squares has the least covariance. This is the Gauss-Markov theorem.", role="result")
 d.claim(
-    rf"{COV}(\tilde\beta) - \sigma^2 {GRAM} \succeq 0", r"it is $\sigma^2 C C^\top$", role="result"
+    rf"{COV}(\tilde\beta) \succeq \sigma^2 {GRAM}",
+    r"the excess is $\sigma^2 C C^\top$",
+    role="result",
 )
 
 d = Derivation("Ridge regression", assume=[*SHAPES, r"\lambda > 0"])

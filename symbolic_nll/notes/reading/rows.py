@@ -41,6 +41,8 @@ _BLANK = re.compile(
 _SPACE = r"(?:\s|\\[,;:! ]|~|\\q?quad|\\(?:left|right)\.)"
 _EDGES = re.compile(rf"\A{_SPACE}+|(?<![\s\\])(?:{_SPACE}|(?<!\\right)[.,;])++\Z|\A[.,;]\Z")
 _OPERATOR = r"(?:[-+*/]|\\cdot|\\times)(?![a-z])"
+_SUBSCRIPT = re.compile(rf"_(?:{GROUP}|\\?[A-Za-z]+)")
+_GOES_ON = re.compile(rf"[\s{{}}]*(?:{_OPERATOR}|{_SIGN}|\\iff|\\implies)", re.VERBOSE)
 _JOINS = {
     "implies": r"so|hence|thus|therefore|then|i\.e\.|giv(?:es|ing)|implies",
     "iff": r"or equivalently|iff|if and only if",
@@ -94,6 +96,44 @@ def chains(formula: Text) -> list[Chain]:
             chain.join, chain.join
         )
     return found
+
+
+def _on_one_line(formula: Text) -> Text | None:
+    """Without its layout and the words after a gap. None if a row or a gap parts two statements."""
+    pieces, position, last = [], 0, ""
+    for kind, start, end in _marks(formula.string):
+        if last == "remark" and kind not in ("row", ""):
+            continue
+        is_aside = kind == "remark" and last == "gap" and not formula[position:start].strip()
+        if kind in ("gap", "row", "") or is_aside:
+            pieces.append(formula[position : position if last == "remark" else start].strip())
+            position, last = end, kind
+    pieces = [piece for piece in pieces if piece]
+    if not all(_GOES_ON.match(piece.string) for piece in pieces[1:]):
+        return None
+    spaced = (each for piece in pieces for each in (piece, Text.at(" ", piece.origins[-1])))
+    return Text.join(spaced).sub(_EDGES, "")
+
+
+def one_chain(formula: Text) -> Chain | None:
+    """A display that is meant as one chain, cut at its arrows, or else at its signs.
+
+    Words or a comma make it a single statement.
+    """
+    if not (text := _on_one_line(_bare(formula))):
+        return None
+    marks = [*_marks(text.string)][:-1]
+    cuts = [mark for mark in marks if mark[0] in ("iff", "implies")]
+    if not cuts and all(kind == "sign" for kind, _, _ in marks):
+        cuts = marks
+    chain, position = Chain("row", []), 0
+    for _, start, end in cuts:
+        variable = _SUBSCRIPT.match(text.string, end)
+        chain.members.append(text[position:start].sub(_EDGES, ""))
+        position = variable.end() if variable else end
+        chain.signs.append(text[start:position])
+    chain.members.append(text[position:].sub(_EDGES, ""))
+    return chain
 
 
 def _continues(chain: Chain, piece: Chain, following: Chain | None) -> bool:
