@@ -4,10 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import catalogue, interfaces, steps
+from benchmarks import catalogue, interfaces, steps, subjects
 
 PARTS = {
     "steps": steps.rows,
+    "subjects": subjects.rows,
     "startup": interfaces.startup,
     "interfaces": interfaces.sizes,
     "catalogue": catalogue.rows,

@@ -13,6 +13,12 @@ from symbolic_nll import verify
 LABELLED = Path(__file__).parent.parent / "tests/kernel/claims/derivation-steps.txt"
 
 
+def labelled(path):
+    lines = [line for line in path.read_text("utf-8").splitlines() if line[:1] in ("T", "F")]
+    fields = [(line[0] == "T", line[2:].split(" ;; ")) for line in lines]
+    return [(truth, claim, assume) for truth, (claim, *assume) in fields]
+
+
 def sides(claim):
     """The two sides of the first `=` outside brackets, or None."""
     depth = 0
@@ -47,10 +53,8 @@ def measured(tool, cases):
 
 def rows(_folder, seed):
     logging.disable(logging.CRITICAL)
-    lines = [line for line in LABELLED.read_text("utf-8").splitlines() if line[:1] in ("T", "F")]
-    fields = [(line[0] == "T", line[2:].split(" ;; ")) for line in lines]
     sets = {
-        "labelled": [(truth, claim, assume) for truth, (claim, *assume) in fields if sides(claim)],
+        "labelled": [case for case in labelled(LABELLED) if sides(case[1])],
         "generated": [(True, claim, inputs.ASSUME) for claim in inputs.claims(seed, 100)],
     }
     yield "Claims", "Tool", "True accepted", "False accepted", "Median", "Total", "Speed-up"

@@ -10,7 +10,7 @@ from symbolic_nll import Derivation
 KL, N = r"\mathrm{KL}", r"\mathcal N"
 SUM, CLASSES = r"\sum_{i=1}^n", r"\sum_{k=1}^K"
 
-d = Derivation("The KL divergence", assume=["p is a density", "q is a density"])
+d = Derivation("The KL divergence", assume=["p is a density", "q is a density", "p(x) > 0"])
 d.say("""If data come from $p$ and we score them with $q$, we lose some log likelihood. The mean
     loss is the Kullback-Leibler divergence. It is never negative:""")
 d.start(rf"{KL}(p(x) \| q(x))")
@@ -57,7 +57,7 @@ d.claim(
     "take $m = 0$ and $s = 1$",
 )
 
-d = Derivation("The evidence lower bound", assume=["p is a density", "q is a density"])
+d = Derivation("The evidence lower bound", assume=["p is a density", "q is a density", "q(z) > 0"])
 E = r"\mathbb E_{q(z)}"
 d.say("""A model with a hidden variable $z$ gives the data the density $p(x)$, an integral that is
     seldom tractable. Choose any density $q(z)$ that is easy to average over, and define""")

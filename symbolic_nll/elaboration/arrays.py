@@ -7,7 +7,7 @@ from symbolic_nll.elaboration.randomness import is_general
 from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
 from symbolic_nll.elaboration.shapes import Shapes
 from symbolic_nll.elaboration.sizes import SIZES, Shape, is_unknown, unknown_shape
-from symbolic_nll.elaboration.spelling import family, is_capital, operands
+from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem
 from symbolic_nll.elaboration.statements import Statement, declared
 from symbolic_nll.elaboration.suppositions import LAYOUTS, Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of
@@ -102,8 +102,6 @@ def made_explicit(
             is_its_own = is_plain(node) and (family(node) in found.shapes or "*" in node.name)
             if letter_of(node.name).lower() in whole and not ("#" in node.name or is_its_own):
                 margin.unknown(f"{plain(node)} may be a part of an array with the same letter")
-                if is_capital(node.name):
-                    margin.guess(saying(node, "scalar"))
             elif node.name.startswith((r"\mathbf{e}", r"\boldsymbol{e}")):
                 margin.unknown(f"{plain(node)} may be a vector of the standard basis")
     typed = [
@@ -134,6 +132,10 @@ def _note_customs(
         ]
         if options and size.name not in census.moved:
             margin.custom(*options)
+    for name in names:  # W_1 beside a matrix W may be a row of it, or another matrix
+        is_a_matrix = found.size(found.shapes.get(stem(name.name), (ONE, ONE))[1]) != ONE
+        if is_a_matrix and len(name.sub) == 1 and family(name) not in found.shapes:
+            margin.guess(saying(name, "scalar"))
     for name in (n for n in census.scripted if Symbol(n.name) in names):
         if name.name not in found.shapes and name.name in census.indexed:
             margin.unknown(f"{plain(name)} may be a part of an array with the same letter")

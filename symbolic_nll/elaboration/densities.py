@@ -19,6 +19,7 @@ from symbolic_nll.syntax.tree import (
     ZERO,
     Apply,
     Bind,
+    Call,
     Node,
     Number,
     Pow,
@@ -31,7 +32,6 @@ from symbolic_nll.syntax.tree import (
 )
 
 OWN_NAME = "{}"  # added to the letter once for each further density; it does not print
-_TOTALS = ("sum", "int", "total")
 Signature = tuple[str, tuple[str, ...]]
 
 
@@ -189,7 +189,7 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
             margin.unknown("its functions may be probabilities, whose laws are not known here")
             if is_probability(head) and (len(kinds) > 1 or "|" in node.separators):
                 margin.custom(saying(Symbol(stem(head.name)), "distribution"))
-    for total in (node for node in nodes if isinstance(node, Bind) and node.kind in _TOTALS):
+    for total in (node for node in nodes if isinstance(node, Bind) and node.kind in ("sum", "int")):
         for node in (n for n in applied if n in walk(total.body) and _is_weight(n, total)):
             if total.kind == "sum" and node.function == letter(node.function) and not node.args[1:]:
                 margin.custom(Relation("=", replace(total, body=node), ONE))
@@ -198,6 +198,10 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
                 margin.unknown(f"{plain(node)} may be a density")
                 if len(total.domain) < 2 or INFINITY in total.domain:
                     margin.custom(saying(Symbol(stem(node.function.name)), "distribution"))
+    for total in (node for node in nodes if isinstance(node, Bind) and node.kind == "total"):
+        logs = (node for node in walk(total.body) if isinstance(node, Call) and node.name == "log")
+        for node in (n for n in walk(*logs) if n in applied and _is_weight(n, total)):
+            margin.unknown(f"{plain(node)} may be a density")
 
 
 def note_ties(densities: Sequence[Apply], lawless: Collection[str], margin: Margin) -> None:
@@ -208,5 +212,10 @@ def note_ties(densities: Sequence[Apply], lawless: Collection[str], margin: Marg
         margin.unknown("an expectation may be tied to a density")
 
 
-def _is_weight(node: Apply, total: Bind) -> bool:
-    return is_probability(node.function) and total.variable in node.args and not node.derivatives
+def _is_weight(node: Node, total: Bind) -> bool:
+    return (
+        isinstance(node, Apply)
+        and is_probability(node.function)
+        and total.variable in node.args
+        and not node.derivatives
+    )

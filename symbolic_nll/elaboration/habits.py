@@ -152,6 +152,7 @@ def _note_densities(draft: Draft, nodes: Sequence[Node], margin: Margin) -> None
         if isinstance(node, Apply) and node.function not in own and not node.args[1:]:
             letter, (x,) = letter_of(node.function.name), node.args
             is_known = distributions.as_density(node, laws) is not node
+            is_known |= letter == "F" and not random.isdisjoint(node.function.sub)
             if letter in "fpF" and letter_of(family(x)).lower() in letters and not is_known:
                 margin.unknown(f"{plain(node)} may be tied to the law of its variable")
             elif letter == "h" and not (x in random or _DATA.isdisjoint(walk(x))):

@@ -74,7 +74,7 @@ def test_a_matrix_that_lacks_a_property_is_shown():
     ("before", "slip", "after", "mended", "assumptions"),
     [
         (r"P(A \cup B) = P(A) + P(B) ", "+", r" P(A \cap B)", "-", []),
-        (r"p(x, y) = p(x \mid y) p(", "x", ")", "y", ["p is a density"]),
+        (r"p(x, y, z) = p(x \mid y, z) p(y, ", "x", ")", "z", ["p is a density"]),
         (r"Var(X) = E[Var(X \mid Y)] ", "-", r" Var(E[X \mid Y])", "+", RANDOM),
         ("H(X, Y) = H(X) ", "-", r" H(Y \mid X)", "+", RANDOM),
         (r"\nabla_x \|Ax - b\|^2 = 2A^\top (Ax ", "+", " b)", "-", [SQUARE[0], *VECTORS]),
@@ -86,6 +86,24 @@ def test_the_slip_is_marked_and_its_mend_is_proved(before, slip, after, mended, 
     assert hint.span == (len(before), len(before + slip))
     assert hint.message.startswith(f"with {mended} ")
     assert verify(before + mended + after, assumptions)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumptions", "words"),
+    [
+        (r"p(x, y) = p(x \mid y) p(x)", ["p is a density"], "p(y | x) for p(x | y)"),
+        (r"\nabla_A (x^\top A b) = b x^\top", [SQUARE[0], *VECTORS], "x for b"),
+        (r"E[X^2] \le E[X]^2", RANDOM, "the other way round"),
+        (r"E[XY] = E[X] E[Y]", RANDOM, "it holds if X ⊥ Y"),
+    ],
+)
+def test_a_mix_up_is_named(claim, assumptions, words):
+    assert words in verify(claim, assumptions).hint.message
+
+
+def test_a_variable_that_is_averaged_by_its_law_has_no_values():
+    witness = verify(r"E[X] = \lambda", [r"X \sim \mathrm{Exp}(\lambda)"]).counterexample
+    assert [*witness.point] == ["λ"]
 
 
 def test_a_missing_symmetry_is_named():

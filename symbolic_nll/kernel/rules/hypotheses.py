@@ -55,7 +55,7 @@ def take_in(nf: Normaliser) -> None:
 def _assume_ground(nf: Normaliser, *, equations: bool = False) -> None:
     for mode, group in ((Mode.ASSUME, nf.sequent.ground), (Mode.IGNORE, nf.case)):
         with nf.under(mode, {}):
-            for fact in sorted(group, key=_is_of_reals):  # the sign of a sum needs its count
+            for fact in sorted(group, key=_difficulty):
                 if _is_equation(fact) == equations:
                     spend(fact.size)
                     is_heavy = group is nf.case or any(isinstance(t, Bind) for t in walk(fact))
@@ -64,8 +64,9 @@ def _assume_ground(nf: Normaliser, *, equations: bool = False) -> None:
                         _assume(nf, fact)
 
 
-def _is_of_reals(fact: Term) -> bool:
-    return any(name.sort is not INTEGER for name in fact.free)
+def _difficulty(fact: Term) -> tuple[bool, bool]:
+    """Counts come first and then single names, since the sign of all else may rest on theirs."""
+    return any(name.sort is not INTEGER for name in fact.free), len(fact.free) > 1
 
 
 def _is_of_arrays(fact: Term) -> bool:
