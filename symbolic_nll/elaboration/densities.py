@@ -201,7 +201,8 @@ def note_laws(nodes: Sequence[Node], margin: Margin) -> None:
     for total in (node for node in nodes if isinstance(node, Bind) and node.kind == "total"):
         logs = (node for node in walk(total.body) if isinstance(node, Call) and node.name == "log")
         for node in (n for n in walk(*logs) if n in applied and _is_weight(n, total)):
-            margin.unknown(f"{plain(node)} may be a density")
+            if Relation(">", node, ZERO) not in nodes:
+                margin.unknown(f"{plain(node)} may be a density")
 
 
 def note_ties(densities: Sequence[Apply], lawless: Collection[str], margin: Margin) -> None:

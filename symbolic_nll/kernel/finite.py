@@ -113,6 +113,8 @@ class _Case:
         }
         self.graphs = {law: self._graph([*found]) for law, found in nodes.items()}
         self.sides: dict[Term, Sides] = {}  # for each outcome that is bound
+        self._masses: dict[object, Term] = {}
+        self._done: dict[Term, Term] = {}
         self.spiked: set[Space] = set()  # spaces whose cells need no width
         spaces = (space for each in self.marginals for space in each.values)
         for space in {*spaces, *(term for term in terms if isinstance(term, Space))}:
@@ -199,6 +201,15 @@ class _Case:
 
     def term(self, term: Term) -> Term:
         spend()
+        if not term.children:
+            return term
+        if self.sides:
+            return self._converted(term)
+        if term not in self._done:
+            self._done[term] = self._converted(term)
+        return self._done[term]
+
+    def _converted(self, term: Term) -> Term:
         if density := marginal_of(term):
             return self._marginal(density)
         if node := _variable(term):
@@ -233,18 +244,17 @@ class _Case:
         if not all(map(_variable, given)):
             raise _NoSuchCase
         known = {node: self._known_side(node, value) for node, value in given.items()}
-        chance, graph = partial(self._chance, _CHANCE, ()), self.graphs[_CHANCE]
         cells = (
             {**cell, **known}
             for cell in self._cells(mean.variable, (mean.body,), *known)
             if all(cell[node] is ZERO for node in known)
         )
         terms = (
-            multiply((mass(graph, chance, cell), self._at(mean.body, mean.variable, cell)))
+            multiply((self._mass(_CHANCE, (), cell), self._at(mean.body, mean.variable, cell)))
             for cell in cells
         )
         whole = Add((*terms,))
-        return Div(whole, mass(graph, chance, known)) if known else whole
+        return Div(whole, self._mass(_CHANCE, (), known)) if known else whole
 
     def _known_side(self, node: Term, value: Term) -> Term:
         if _variable(value) is node:
@@ -273,13 +283,19 @@ class _Case:
         law = density.law, len(density.parameters)
         slots = tuple(own(f"a_{i}") for i in range(law[1]))
         sides: Sides = {space: self._two_valued(x) for space, x in density.values.items()}
-        found = mass(self.graphs[law], partial(self._chance, law, slots), sides)
+        found = self._mass(law, slots, sides)
         for by in density.orders:
             if isinstance(by, Space):
                 raise _NoSuchCase
             found = derivative(found, slots[by])
         found = substitute(found, dict(zip(slots, map(self.term, density.parameters), strict=True)))
         return Div(found, multiply(map(self._width, density.values)))
+
+    def _mass(self, law: Law, parameters: tuple[Term, ...], sides: Sides) -> Term:
+        if (key := (law, frozenset(sides.items()))) not in self._masses:
+            chance = partial(self._chance, law, parameters)
+            self._masses[key] = mass(self.graphs[law], chance, sides)
+        return self._masses[key]
 
     def _width(self, space: Space) -> Term:
         if space.is_discrete or space in self.spiked:

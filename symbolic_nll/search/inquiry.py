@@ -63,7 +63,7 @@ class Inquiry:
         if self._fails():
             return None
         try:
-            with Allowance(self.effort.work + 200 * min(self.sequent.goal.size, 20_000)):
+            with Allowance(max(self.effort.work, 250 * min(self.sequent.goal.size, 20_000))):
                 theorem = prove(self.sequent)
         except Undecidable as error:
             self.obstacle = error

@@ -230,7 +230,9 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     if isinstance(node, Apply):
         head = rebuild(node.function, change)
         assert isinstance(head, Symbol)
-        return Apply(head, (*map(change, node.args),), node.separators, node.derivatives)
+        args = (*map(change, node.args),)
+        is_same = head is node.function and args == node.args
+        return node if is_same else Apply(head, args, node.separators, node.derivatives)
     if isinstance(node, Bind):
         return Bind(node.kind, node.variable, (*map(change, node.domain),), change(node.body))
     new = (*map(change, old),)
