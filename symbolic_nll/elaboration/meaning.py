@@ -14,6 +14,7 @@ from symbolic_nll.elaboration import (
     habits,
     kronecker,
     letters,
+    namesakes,
     probability,
     ranges,
 )
@@ -83,6 +84,7 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
         draft = Draft(Call("and", (*links,)), facts)
         if any(map(_is_of_a_course, draft.nodes())):
             habits.note(draft, margin)
+            namesakes.note(draft, margin)
             draft = probability.spelled_out(draft, margin)
         draft = draft.changed(
             kronecker.removed if any(map(kronecker.is_used, draft.nodes())) else None
@@ -99,7 +101,7 @@ def elaborate(claim: Node, given: Sequence[Node] = (), margin: Margin | None = N
 
 def _is_of_a_course(node: Node) -> bool:
     if isinstance(node, Relation):
-        return node.op in ("implies", "perp")
+        return node.op in ("implies", "perp") or node.right == Symbol("distribution")
     return isinstance(node, Apply) or is_moment(node) or goals.is_optimum(node)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from symbolic_nll.elaboration import distributions
+from symbolic_nll.elaboration import distributions, held
 from symbolic_nll.elaboration.densities import (
     drawn_by,
     is_covered,
@@ -44,6 +44,7 @@ def spelled_out(draft: Draft, margin: Margin) -> Draft:
     draft = draft.changed(written_out(draft))
     draft = draft.changed(distributions.with_rates(draft, margin))
     draft = draft.changed(Spans(draft.nodes()).split)
+    held.under_operators(draft.nodes(), draft.facts, margin)
     draft = _with_named_variables(draft)
     _note_labels(draft, margin)
     events = Events(draft.nodes(), draft.facts, margin)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from symbolic_nll.elaboration import distributions
-from symbolic_nll.elaboration.spelling import is_capital
+from symbolic_nll.elaboration.spelling import family, is_capital, operands
 from symbolic_nll.elaboration.statements import Draft, declared
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import formula
+from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
     Apply,
     Call,
@@ -17,11 +18,13 @@ from symbolic_nll.syntax.tree import (
     Symbol,
     bindings,
     call,
+    is_moment,
     is_plain,
     rebuild,
     substitute,
     walk,
 )
+from symbolic_nll.terms.work import Undecidable
 
 _TOTAL = r"\mathbf{1}^\top"
 _FORMULAS = {
@@ -48,13 +51,18 @@ def written_out(draft: Draft) -> Callable[[Node], Node]:
     }
     own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
     random = {*declared(draft.facts, "random", "continuous"), *distributions.stated(draft.facts)}
-    equations = (f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "=")
+    equations = [f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "="]
     random |= {each.left for each in equations if not random.isdisjoint(walk(each.right))}
+    averaged = {*map(family, random.union(*map(operands, filter(is_moment, draft.nodes()))))}
+    averaged |= {family(e.left) for e in equations if averaged & {*map(family, operands(e.right))}}
+    averaged.discard("")
 
     def change(node: Node) -> Node:
         match node := rebuild(node, change):
-            case Mul((Symbol("E", (), ()), Call("abs") | Pow(Call("abs"), _) as size)):
-                return call("E", size) if not random.isdisjoint(walk(size)) else node
+            case Mul((Symbol("E", (), ()), *after)) if averaged & {*map(family, walk(*after))}:
+                if after[1:] or not isinstance(after[0], Symbol | Pow | Call):
+                    raise Undecidable(f"write E[…] to show how far the mean in {plain(node)} goes")
+                return call("E", *after)
         if not isinstance(node, Apply) or node.function in own or node.derivatives:
             return node
         key = letter_of(node.function.name), node.separators.replace(";", "|")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbolic_nll.elaboration.spelling import family
 from symbolic_nll.syntax.grammar.symbols import DOTS
 from symbolic_nll.syntax.plain import plain
 from symbolic_nll.syntax.tree import (
@@ -12,7 +11,6 @@ from symbolic_nll.syntax.tree import (
     Apply,
     Bind,
     Call,
-    Derivative,
     Neg,
     Node,
     Number,
@@ -23,7 +21,6 @@ from symbolic_nll.syntax.tree import (
     number,
     parts,
     rebuild,
-    walk,
 )
 from symbolic_nll.terms.work import Undecidable
 
@@ -95,14 +92,6 @@ class Spans:
                 known = [piece for each in given for piece in self._pieces(each)]
                 a, b = self._group(left), self._group(other)
                 return Relation("perp", a, call("given", b, *known) if known else b)
-            case Derivative(body, Symbol() as variable):
-                inner = self.split(body)
-                runs = [n for n in walk(inner) if ends_of(n) and family(n) == family(variable)]
-                if runs and variable not in walk(inner):
-                    raise Undecidable(
-                        f"cannot tell whether {plain(variable)} is in {plain(runs[0])}"
-                    )
-                return Derivative(inner, variable)
             case Bind("sum" | "int" as kind, variable, (), body):
                 inner = self.split(body)
                 for piece in self._pieces(variable):

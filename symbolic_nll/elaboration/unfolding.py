@@ -379,8 +379,10 @@ class Unfolding:
             if node.name != "E":
                 return self(as_means(node), scope)
             own = (d for x in drawn for d in self.definitions.table.get(family(x), ()))
-            facts = [*self.facts, *(Statement(Relation("=", d.name, d.value)) for d in own)]
-            held.check(bodies, drawn, {*scope.hidden, *walk(source)}, facts, self.margin)
+            plain_facts = (f for f in self.facts if not any(map(is_moment, walk(f.body))))
+            links = (self.statement(f) for f in plain_facts if getattr(f.body, "op", "") == "=")
+            facts = [*self.facts, *links, *(Statement(Relation("=", d.name, d.value)) for d in own)]
+            held.under_a_mean(bodies, drawn, {*scope.hidden, *walk(source)}, facts, self.margin)
             if law and isinstance(x := drawn[0], Symbol):
                 parameters = (self(parameter, scope) for parameter in law.parameters)
                 return distributions.Law(law.row, (*parameters,)).mean_of(x, bodies[0])

@@ -110,3 +110,8 @@ def test_a_missing_symmetry_is_named():
     claim, assumptions = r"\nabla_x (x^\top A x) = 2Ax", [SQUARE[0], VECTORS[0]]
     assert verify(claim, assumptions).hint.message == "it holds if A is symmetric"
     assert verify(claim, [*assumptions, "A is symmetric"])
+
+
+def test_an_estimate_is_not_held_still_in_silence():
+    verdict = verify(r"E_{p(x \mid \theta)}[\hat\theta] = \hat\theta")
+    assert verdict.status == "conditional" and "θ̂ is constant" in verdict.reason
