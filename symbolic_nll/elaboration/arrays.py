@@ -130,7 +130,7 @@ def _note_customs(
             Relation("in", name, call("reals", *(size for side in shape if side != ONE)))
             for name, shape in unsized.values()
         ]
-        if options and size.name not in census.moved:
+        if options and size.name not in census.moved | census.counts:
             margin.custom(*options)
     for name in names:  # W_1 beside a matrix W may be a row of it, or another matrix
         is_a_matrix = found.size(found.shapes.get(stem(name.name), (ONE, ONE))[1]) != ONE

@@ -70,20 +70,25 @@ def _of_functions(
     own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
     undefined = (node for node in nodes if isinstance(node, Apply) and node.function not in own)
     applied = [node for node in undefined if distributions.as_density(node, laws) is node]
-    in_means = {node.function for node in applied if node in averaged}
+    parameters = {*walk(*(each for each in nodes if distributions.law(each)))}
+    parameters.update(
+        term for term in _terms(nodes) if family(term).startswith("f")
+    )  # the f of y - f(x) is a predictor
+    parameters.update(each.right for each in equations if isinstance(each.left, Symbol))
+    of_a_model = {node.function for node in applied if node in averaged or node in parameters}
     bound = {node.variable for node in nodes if isinstance(node, Bind)}
     has_variables = any(map(distributions.law, laws.values())) or bool(averaged & _DATA)
     for node in applied:
         head, letter, first = node.function, letter_of(node.function.name), node.args[0]
         is_a_law = letter in "fp" or (letter == "F" and random.isdisjoint(head.sub))
         is_a_model = letter == "f" and is_density(node) and first in _DATA
-        if (is_a_law and has_variables and head not in in_means) or (is_a_model and averaged):
+        if (is_a_law and has_variables and head not in of_a_model) or (is_a_model and averaged):
             yield f"{plain(node)} may be tied to the law of its variable"
         if any(_may_be_a_marginal(node, other) for other in applied):
             yield f"{plain(node)} may be a marginal of another density here"
         if (
             letter == "h"
-            and head not in in_means
+            and head not in of_a_model
             and first not in random
             and _DATA & {*walk(first)}
         ):
@@ -91,6 +96,11 @@ def _of_functions(
         values = (arg.right for arg in node.args if isinstance(arg, Relation))
         if any(index in bound for value in values for index in scripts_of(value)):
             yield f"a sum of {plain(node)} may run over all values"
+
+
+def _terms(nodes: Sequence[Node]) -> Iterator[Node]:
+    signed = (term for node in nodes if isinstance(node, Add) for term in node.terms)
+    return (term.operand if isinstance(term, Neg) else term for term in signed)
 
 
 def _may_be_a_marginal(node: Apply, other: Apply) -> bool:
@@ -108,9 +118,8 @@ def _may_be_a_marginal(node: Apply, other: Apply) -> bool:
 
 def _of_factors(draft: Draft, nodes: Sequence[Node]) -> Iterator[str]:
     """Beside a log-density a lone + C is whatever is left over, and π(θ) is a prior."""
-    signed = (term for node in walk(draft.goal) if isinstance(node, Add) for term in node.terms)
     logs = [node.args[0] for node in nodes if isinstance(node, Call) and node.name == "log"]
-    for term in (term.operand if isinstance(term, Neg) else term for term in signed):
+    for term in _terms(walk(draft.goal)):
         is_alone = family(term).rstrip("_") in ("c", "C") and nodes.count(term) == 1
         if is_alone and any(map(is_density, logs)):
             yield f"{plain(term)} may be any constant; write const"
