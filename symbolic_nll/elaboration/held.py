@@ -48,7 +48,7 @@ def under_a_mean(
     arguments.update(
         f.body.left for f in facts if isinstance(f.body, Relation) and is_a_shape(f.body.right)
     )
-    for x in drawn:
+    for x in (x for x in drawn if not family(x).startswith(r"\mathsf")):  # ours, so tied to nothing
         tied = _tied_to(x, facts, constant)
         for name in dict.fromkeys(name for body in bodies for name in operands(body)):
             if name in drawn or name in fixed or family(name) in constant:

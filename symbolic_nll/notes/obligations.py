@@ -188,6 +188,11 @@ class Obligations:
             hidden = [k for k in beneath if k not in used and self._is_random(k.fact.right)]
             used = [*hidden, *used]  # a parameter that is random cannot be taken for a constant
             conditions = self._conditions(tree, *(known.fact for known in used), *rows)
+        if any(is_moment(node) and children(node)[1:] for node in walk(tree)):
+            equations = [k.fact for k in conditions if k.fact.op == "="]  # these may tie a name
+            used = [
+                *dict.fromkeys((*self._beneath(Call("and", (*equations,)), derived=False), *used))
+            ]
         trees = [tree, *(known.fact for known in used), *rows]
         stated = [self._as_stated(k, tree, conditions) for k in conditions if self._is_stated(k)]
         stale = [known for known in conditions if not self._is_stated(known)]
