@@ -193,7 +193,7 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
             *others, last = node.args
             if "Geometric" in found.row.names:
                 margin.unknown("texts differ on whether a geometric count starts at 0 or at 1")
-            if "Binomial" in found.row.names and family(last) in tuple("nNmM"):
+            if "Binomial" in found.row.names and _is_turned(*found.parameters):
                 renamed[node] = replace(
                     node, args=(*others[:-1], last, others[-1])
                 )  # as in Bin(θ, n)
@@ -209,6 +209,12 @@ def with_rates(draft: Draft, margin: Margin) -> Callable[[Node], Node] | None:
         return renamed.get(node) or rebuild(node, change)
 
     return change if renamed else None
+
+
+def _is_turned(first: Node, second: Node) -> bool:
+    """Whether the letters of both parameters show that the chance comes before the trials."""
+    is_a_chance = family(first) in (r"\theta", r"\mu", r"\pi", "p", "q")
+    return is_a_chance and family(second) in tuple("nN")
 
 
 def _compares_variables(node: Apply, laws: Mapping[Node, Node]) -> bool:
