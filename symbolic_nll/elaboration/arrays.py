@@ -8,7 +8,7 @@ from symbolic_nll.elaboration.shape_guessing import Guesser, needs_arrays
 from symbolic_nll.elaboration.shapes import Shapes
 from symbolic_nll.elaboration.sizes import SIZES, Shape, is_unknown, unknown_shape
 from symbolic_nll.elaboration.spelling import family, is_capital, operands, stem
-from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.statements import Statement, declared, equations_in
 from symbolic_nll.elaboration.suppositions import LAYOUTS, Margin, saying
 from symbolic_nll.syntax.names import is_bold, letter_of
 from symbolic_nll.syntax.plain import plain
@@ -116,7 +116,7 @@ def _note_customs(
     """Σ is a covariance, and a stray d is the size of what has none declared."""
     names = [name for name in dict.fromkeys(operands(goal)) if isinstance(name, Symbol)]
     told = {*declared(facts, *MATRIX_PROPERTIES, "variance")}
-    told.update(f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+    told.update(each.left for each in equations_in(facts))
     unsized: dict[Node, tuple[Symbol, Shape]] = {}
     for name in (*names, *(each for each in census.nodes if is_plain(each))):
         if shape := found.shapes.get(family(name)):

@@ -12,7 +12,7 @@ from symbolic_nll.elaboration.spelling import (
     scripts_of,
     varied_by,
 )
-from symbolic_nll.elaboration.statements import Statement, declared, is_a_shape
+from symbolic_nll.elaboration.statements import Statement, declared, equations_in, is_a_shape
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.elaboration.uses import may_overlap
 from symbolic_nll.syntax.names import GREEK, letter_of
@@ -64,7 +64,7 @@ def under_a_mean(
 def under_operators(nodes: Sequence[Node], facts: Sequence[Statement], margin: Margin) -> None:
     """Of runs such as x_{1:T}, and of the variable of a density that is summed or integrated."""
     constant = declared(facts, "constant")
-    defined = {f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "="}
+    defined = {each.left for each in equations_in(facts)}
     for node in nodes:
         for x in (variables := varied_by(node)):
             is_summed = isinstance(node, Bind) and node.kind in ("sum", "int")

@@ -8,7 +8,7 @@ from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.densities import drawn_by, is_density, is_probability, sides_of
 from symbolic_nll.elaboration.events import is_chance
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
-from symbolic_nll.elaboration.statements import Statement, declared
+from symbolic_nll.elaboration.statements import Statement, declared, equations_in
 from symbolic_nll.elaboration.suppositions import Margin, saying
 from symbolic_nll.syntax.grammar.symbols import BLANK
 from symbolic_nll.syntax.names import GREEK, letter_of
@@ -57,7 +57,7 @@ class Information:
         )
         divergences = (n for n in nodes if isinstance(n, Apply) and n.separators == "‖")
         self.compared = {arg for each in divergences for arg in each.args}
-        defined = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+        defined = (each.left for each in equations_in(facts))
         relations = (f.body for f in facts if isinstance(f.body, Relation))
         self.tied = {each.left for each in relations if each.op in ("=", "depends")}
         self.own = {*declared(facts, "function")}

@@ -16,7 +16,7 @@ from symbolic_nll.elaboration.information import Information
 from symbolic_nll.elaboration.shorthands import written_out
 from symbolic_nll.elaboration.spans import Spans
 from symbolic_nll.elaboration.spelling import is_capital, operands, varied_by
-from symbolic_nll.elaboration.statements import Draft, Statement, declared
+from symbolic_nll.elaboration.statements import Draft, Statement, declared, equations_in
 from symbolic_nll.elaboration.suppositions import Margin
 from symbolic_nll.syntax.names import GREEK, letter_of
 from symbolic_nll.syntax.plain import plain
@@ -101,8 +101,7 @@ def _normalised(fact: Statement, facts: Sequence[Statement]) -> Symbol | None:
 
 def _with_named_variables(draft: Draft) -> Draft:
     """f_{X|Y}(x | y) as P(X = x | Y = y), unless something says what it is."""
-    equations = (f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "=")
-    told = {each.left for each in equations}
+    told = {each.left for each in equations_in(draft.facts)}
     laws, heads = distributions.stated(draft.facts), dict[Symbol, None]()
 
     told.update(arg for node in draft.nodes() if is_density(node) for arg in node.args)
@@ -158,7 +157,7 @@ def _of_one_model(draft: Draft, margin: Margin) -> Draft:
 def _by_the_chain_rule(facts: Sequence[Statement]) -> Callable[[Node], Node] | None:
     """A change that writes p(θ | x) as p(θ) p(x | θ)/p(x), where those two factors are defined."""
     heads = declared(facts, "distribution")
-    sides = (f.body.left for f in facts if isinstance(f.body, Relation) and f.body.op == "=")
+    sides = (each.left for each in equations_in(facts))
     defined = [side for side in sides if is_density(side) and side.function in heads]
 
     def joint(head: Symbol, variables: set[Node]) -> list[Node] | None:

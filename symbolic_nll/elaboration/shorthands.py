@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from symbolic_nll.elaboration import distributions
 from symbolic_nll.elaboration.spelling import family, is_capital, operands
-from symbolic_nll.elaboration.statements import Draft, declared
+from symbolic_nll.elaboration.statements import Draft, declared, equations_in
 from symbolic_nll.syntax.names import letter_of
 from symbolic_nll.syntax.parser import formula
 from symbolic_nll.syntax.plain import plain
@@ -44,14 +44,13 @@ _FORMULAS = {
 
 
 def written_out(draft: Draft) -> Callable[[Node], Node]:
-    relations = (fact.body for fact in draft.facts if isinstance(fact.body, Relation))
-    defined = (each.left for each in relations if each.op == "=")
+    equations = equations_in(draft.facts)
+    defined = (each.left for each in equations)
     own = {
         name.function for name in defined if isinstance(name, Apply) and _is_defined(name, draft)
     }
     own.update(name for name in declared(draft.facts, "function") if isinstance(name, Symbol))
     random = {*declared(draft.facts, "random", "continuous"), *distributions.stated(draft.facts)}
-    equations = [f.body for f in draft.facts if isinstance(f.body, Relation) and f.body.op == "="]
     random |= {each.left for each in equations if not random.isdisjoint(walk(each.right))}
     averaged = {*map(family, random.union(*map(operands, filter(is_moment, draft.nodes()))))}
     averaged |= {family(e.left) for e in equations if averaged & {*map(family, operands(e.right))}}

@@ -118,6 +118,11 @@ def is_a_shape(kind: Node) -> bool:
     return bool(sized) or kind in (Symbol("vector"), Symbol("matrix"))
 
 
+def equations_in(statements: Iterable[Statement]) -> list[Relation]:
+    bodies = (statement.body for statement in statements)
+    return [body for body in bodies if isinstance(body, Relation) and body.op == "="]
+
+
 def declared(statements: Iterable[Statement], *words: str) -> list[Node]:
     """The subjects that are said, with no guard, to be one of these things."""
     return [
